@@ -1,0 +1,130 @@
+"""From a pyabc History to adjusted particles, and on to ArviZ."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyabc
+
+from .._work import Streams, progress_bar
+from ..models.base import as_row
+from ..results.particles import Particles
+from ..results.posterior import PRIOR_DRAWS, build_posterior
+from .adjustment import adjust_rows, keep_possible, require_method
+from .distance import as_rows
+from .model import Model
+from .prior import Prior, prior_of, read_prior
+
+
+def adjust(
+    history: pyabc.History, prior: Any = None, *, method: str = "bounded", m: int = 0, t: int | None = None
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """Regression-adjust a generation of any pyabc run.
+
+    Parameters
+    ----------
+    prior : pyabc distribution or dict
+        The run's prior, or each parameter's (low, high). The "bounded" method needs it.
+    method : {"bounded", "plain"}
+        "bounded" reduces the statistics to one for each parameter, corrects the mean and the spread, and stays
+        within the prior. "plain" is the least squares of Parker et al. (2018), with the particles' weights.
+    m, t : int
+        The model and the generation, as for `History.get_distribution`. By default, the last generation.
+
+    Returns
+    -------
+    The parameters and the weights, in the form of `History.get_distribution`, which pyabc's plots take.
+    """
+    require_method(method)
+    if prior is None and method == "bounded":
+        raise ValueError(
+            'A History does not store its prior. Pass it, as in adjust(history, prior), or use method="plain".'
+        )
+    population = _population(history, m, t)
+    names = sorted(population[0].parameter)
+    theta = np.array([[particle.parameter[name] for name in names] for particle in population])
+    particles = _adjusted(
+        population, history.observed_sum_stat(), theta, None if prior is None else read_prior(prior, names, {}), method
+    )
+    return pd.DataFrame(particles.theta, columns=names), particles.weight / particles.weight.sum()
+
+
+def posterior(
+    histories: pyabc.History | Sequence[pyabc.History],
+    model: Model,
+    *,
+    prior: Any = None,
+    adjustment: str | None = "bounded",
+    seed: int | None = None,
+    workers: int | None = None,
+    progress: bool = True,
+) -> Any:
+    """The last generations of independent pyabc runs as an ArviZ posterior, with one chain for each run.
+
+    Parameters
+    ----------
+    model : motilefit.abc.Model
+        The adapter that the runs used. It simulates the posterior predictive.
+    prior : optional
+        The runs' prior, if it was not the model's own.
+    adjustment : {"bounded", "plain", None}
+        See `adjust`.
+    """
+    require_method(adjustment)
+    runs = [histories] if isinstance(histories, pyabc.History) else list(histories)
+    simulator, streams = model.simulator, Streams.from_seed(seed)
+    used = prior_of(simulator.model, prior)
+    chains = [
+        adjust_population(_population(run, 0, None), run.observed_sum_stat(), model, used, adjustment) for run in runs
+    ]
+    with progress_bar("Predicting", show=progress) as bar:
+        return build_posterior(
+            chains,
+            card=simulator.card,
+            layout=simulator.layout,
+            observed=simulator.layout.join(runs[0].observed_sum_stat()),
+            predict=lambda theta: simulator.predict(theta, streams, workers=simulator.workers(workers), bar=bar),
+            prior_draws=used.sample(PRIOR_DRAWS, streams.child("prior").generator()),
+            bounds=used.bounds,
+            streams=streams,
+            settings={"method": "pyabc", "adjustment": adjustment, "prior": used.description},
+        )
+
+
+def adjust_population(
+    population: list[pyabc.Particle], observed: dict[str, Any], model: Model, prior: Prior, method: str | None
+) -> Particles:
+    """Adjusted particles, in the order and the units of the model's parameters."""
+    card = model.simulator.card
+    theta = np.array([as_row(particle.parameter, card.parameters, card.rates) for particle in population])
+    return _adjusted(population, observed, theta, prior, method)
+
+
+def _population(history: pyabc.History, m: int, t: int | None) -> list[pyabc.Particle]:
+    finished = history.max_t is not None and 0 <= (history.max_t if t is None else t) <= history.max_t
+    population = history.get_population(t).get_particles_by_model().get(m) if finished else None
+    if not population:
+        raise ValueError(
+            f"The History has no particles of model {m} in generation {history.max_t if t is None else t}."
+        )
+    if not population[0].sum_stat:
+        raise ValueError("The History holds no statistics to regress on. Run with stores_sum_stats=True.")
+    return population
+
+
+def _adjusted(
+    population: list[pyabc.Particle],
+    observed: dict[str, Any],
+    theta: np.ndarray,
+    prior: Prior | None,
+    method: str | None,
+) -> Particles:
+    names = sorted(name for name in observed if name in population[0].sum_stat)
+    offsets = as_rows([particle.sum_stat for particle in population], names) - as_rows([observed], names)
+    weights, distances = np.array([(particle.weight, particle.distance) for particle in population]).T
+    bounds = np.full((theta.shape[1], 2), [-np.inf, np.inf]) if prior is None else prior.bounds
+    adjusted = adjust_rows(theta, offsets[:, np.isfinite(offsets).all(axis=0)], weights, bounds, method)
+    if prior is not None and method == "bounded":
+        adjusted = keep_possible(adjusted, theta, prior.density(adjusted) > 0)
+    return Particles(adjusted, theta, weights, distances)

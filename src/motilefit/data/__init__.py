@@ -1,0 +1,1 @@
+"""Assays, tracks and their readers."""

@@ -1,0 +1,115 @@
+"""An assay: wells that were imaged at two or more times, real or simulated."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .assay_batch import AssayBatch, Schedule, offsets
+from .lattice import Lattice
+from .wells import Well
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Assay:
+    """Cell positions in wells, from `read_assay` or from a model's `simulate`.
+
+    Attributes
+    ----------
+    wells : tuple of Well
+        The positions as they were measured, in µm and hours.
+    lattice : Lattice
+        The sites that statistics and models put the cells on.
+    names : tuple of str
+        One for each well.
+    """
+
+    wells: tuple[Well, ...]
+    lattice: Lattice
+    names: tuple[str, ...]
+
+    @classmethod
+    def from_batch(cls, batch: AssayBatch, names: tuple[str, ...]) -> "Assay":
+        """The only draw of a batch."""
+        (wells,) = batch.replicates()
+        assay = cls(tuple(wells), batch.lattice, names)
+        # Snapping again would change nothing, except to forget when a tracked cell was out of view.
+        assay.__dict__["batch"] = batch
+        return assay
+
+    @cached_property
+    def batch(self) -> AssayBatch:
+        """The assay on its lattice, as a batch of one draw."""
+        images = [image for well in self.wells for image in self._snap(well)]
+        track_times = tuple(
+            tuple(np.split(w.tracks.time, np.flatnonzero(np.diff(w.tracks.track, prepend=-1)))[1:]) for w in self.wells
+        )
+        schedule = Schedule(tuple(np.array([s.time for s in w.snapshots]) for w in self.wells), track_times)
+        points = np.concatenate([self.lattice.site_of(w.tracks.x, w.tracks.y) for w in self.wells])
+        starts = offsets([len(image) for image in images])
+        return AssayBatch(self.lattice, schedule, np.concatenate(images), starts, points[None])
+
+    def _snap(self, well: Well) -> list[np.ndarray]:
+        """Sites for each image. In the first, a tracked cell stands where its track starts."""
+        x, y, tracks = well.initial.x.copy(), well.initial.y.copy(), well.tracks
+        untracked = np.ones(len(x), bool)
+        for point in np.flatnonzero(tracks.time == well.initial.time)[: len(x)]:
+            squares = (x - tracks.x[point]) ** 2 + (y - tracks.y[point]) ** 2
+            cell = np.where(untracked, squares, np.inf).argmin()
+            # Moving a distant cell would falsify the image. The model follows the nearest one instead.
+            if squares[cell] <= self.lattice.spacing**2:
+                x[cell], y[cell], untracked[cell] = tracks.x[point], tracks.y[point], False
+        images = [self.lattice.snap(x, y), *(self.lattice.snap(s.x, s.y) for s in well.snapshots[1:])]
+        return [sites[np.lexsort(sites.T)] for sites in images]
+
+    def design(self) -> dict[str, Any]:
+        """How the assay was set up. A model that is fitted to it must agree on whatever it fixes."""
+        batch, schedule = self.batch, self.batch.schedule
+        first = [batch.cells[a:b] for a, b in batch.spans(schedule.well_images[:-1])]
+        return {
+            **design_of(self.lattice, schedule),
+            "initial cell counts": [len(sites) for sites in first],
+            "first images": fingerprint([sites[np.lexsort(sites.T)] for sites in first]),
+        }
+
+    def to_dataframe(self) -> pd.DataFrame:
+        """One row for each cell in each image: `well`, `time_h`, `x` and `y`."""
+        images = [
+            pd.DataFrame({"well": name, "time_h": image.time, "x": image.x, "y": image.y})
+            for name, well in zip(self.names, self.wells, strict=True)
+            for image in well.snapshots
+        ]
+        return pd.concat(images, ignore_index=True)
+
+    def __repr__(self) -> str:
+        lattice = self.lattice
+        lines = [
+            f"Assay of {len(self.wells)} well{'s' * (len(self.wells) != 1)}: {lattice.width:g} × "
+            f"{lattice.height:g} µm, {lattice.columns} × {lattice.rows} sites of {lattice.spacing:.3g} µm"
+        ]
+        for name, well in zip(self.names, self.wells, strict=True):
+            counts = ", ".join(f"{len(image.x)} cells at {image.time:g} h" for image in well.snapshots)
+            tracks = len(np.unique(well.tracks.track))
+            lines.append(f"  {name}: {counts}" + (f"; {tracks} tracked" if tracks else ""))
+        return "\n".join(lines)
+
+
+def design_of(lattice: Lattice, schedule: Schedule) -> dict[str, Any]:
+    """The part of `Assay.design` that does not depend on the cells."""
+    return {
+        "number of wells": schedule.wells,
+        "lattice (rows, columns)": [lattice.rows, lattice.columns],
+        "lattice spacing (µm)": round(lattice.spacing, 6),
+        "image times (h)": [times.round(6).tolist() for times in schedule.image_times],
+        "tracked cells": np.diff(schedule.well_tracks).tolist(),
+        "track times": fingerprint([schedule.point_time.round(6)]),
+    }
+
+
+def fingerprint(arrays: list[np.ndarray]) -> str:
+    """A short text that changes when the numbers do."""
+    numbers = np.concatenate([np.append(array, len(array)) for array in arrays]).astype("<f8")
+    return hashlib.sha256(numbers.tobytes()).hexdigest()[:12]

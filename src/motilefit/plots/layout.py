@@ -1,0 +1,37 @@
+"""What our figures share."""
+
+import math
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+DATA, MODEL = "black", "tab:blue"
+
+
+def panels(count: int, *, most_columns: int = 4) -> tuple[Figure, list[Axes]]:
+    rows = math.ceil(count / most_columns)
+    columns = math.ceil(count / rows)
+    size = (max(3.3 * columns, 5), 2.7 * rows + 0.5)
+    figure, axes = plt.subplots(rows, columns, figsize=size, squeeze=False, layout="constrained")
+    for spare in axes.flat[count:]:
+        spare.remove()
+    return figure, list(axes.flat[:count])
+
+
+def as_text(label: str) -> str:
+    """A user's name for something, which matplotlib must not read as mathematics."""
+    return label.replace("$", r"\$")
+
+
+def with_units(name: str, units: str) -> str:
+    return as_text(name if units in ("", "1") else f"{name} ({units})")
+
+
+def band(axes: Axes, x: np.ndarray, predicted: np.ndarray, observed: np.ndarray, colour: str, label: str) -> None:
+    """The middle 90% of predictions, which lie along the first axis, with the data as dots."""
+    low, middle, high = np.nanquantile(predicted, [0.05, 0.5, 0.95], axis=0)
+    axes.fill_between(x, low, high, color=colour, alpha=0.3, linewidth=0)
+    axes.plot(x, middle, color=colour, linewidth=1, label=label)
+    axes.plot(x, observed, "o", color=colour, markersize=3.5, markeredgecolor=DATA, markeredgewidth=0.5)

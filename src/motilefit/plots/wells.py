@@ -1,0 +1,104 @@
+"""Figures of an assay's wells."""
+
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.figure import Figure
+
+from .._checks import whole_number
+from .._work import Streams, count_workers, progress_bar, run_in_batches
+from ..data.assay import Assay
+from ..data.assay_batch import AssayBatch
+from ..results.labels import ModelCard
+from ..results.posterior import to_tree
+from .layout import DATA, MODEL, as_text, band, panels
+
+_BINS = 20
+
+
+def plot_wells(assay: Assay) -> Figure:
+    """Every image's cells, with a column for each well and a row for each time, and the tracks so far."""
+    lattice, rows, columns = assay.lattice, max(len(well.snapshots) for well in assay.wells), len(assay.wells)
+    height = np.clip(2 * lattice.height / lattice.width, 1, 4)
+    size = (2 * columns + 1, (height + 0.3) * rows + 0.5)
+    figure, grid = plt.subplots(rows, columns, figsize=size, squeeze=False, layout="constrained")
+    for column, (name, well) in enumerate(zip(assay.names, assay.wells, strict=True)):
+        for spare in grid[len(well.snapshots) :, column]:
+            spare.remove()
+        for axes, image in zip(grid[:, column], well.snapshots, strict=False):
+            axes.plot(image.x, image.y, ".", color=MODEL, markersize=np.clip(200 / lattice.columns, 1, 6))
+            shown = well.tracks.time <= image.time + 1e-9
+            breaks = np.flatnonzero(np.diff(well.tracks.track[shown])) + 1
+            paths = (np.insert(values[shown], breaks, np.nan) for values in (well.tracks.x, well.tracks.y))
+            axes.plot(*paths, color="tab:orange", linewidth=0.8)
+            axes.set(xlim=(0, lattice.width), ylim=(lattice.height, 0), aspect="equal")
+            axes.set_title(f"{as_text(name)}, {image.time:g} h", fontsize="small")
+            axes.tick_params(labelsize="small", labelleft=column == 0, labelbottom=image is well.snapshots[-1])
+    figure.supxlabel("x (µm)", fontsize="medium")
+    figure.supylabel("y (µm)", fontsize="medium")
+    return figure
+
+
+def plot_profiles(
+    posterior: Any,
+    model: Any,
+    observed: Assay,
+    *,
+    draws: int = 200,
+    seed: int | None = None,
+    workers: int | None = None,
+    progress: bool = True,
+) -> Figure:
+    """Each well's density across the scratch, against `draws` simulations of the fitted model.
+
+    The profile runs along the axis on which the well's first image is the less even. By default the seed is
+    the posterior's.
+    """
+    tree, card = to_tree(posterior), ModelCard.of(model)
+    card.require_match(observed)
+    if ModelCard.from_json(tree.attrs["model"]).rates != card.rates:
+        raise ValueError("The posterior was fitted with another step or spacing. Pass the model that made it.")
+    streams = Streams.from_seed(int(tree.attrs["seed"]) if seed is None else seed).child("profiles")
+    theta = np.column_stack([tree["posterior"][name].to_numpy().ravel() for name in model.parameters])
+    theta = streams.generator().choice(theta[model.possible(theta)], whole_number(draws, "draws"))
+    seen, seeds = _profiles(observed.batch)[0], streams.seeds(draws)
+    predicted = np.empty((draws, *seen.shape))
+
+    def job(part: slice) -> None:
+        predicted[part] = _profiles(model.simulate_batch(theta[part], seeds[part]))
+
+    with progress_bar("Predicting", draws, show=progress) as bar:
+        run_in_batches(job, draws, workers=count_workers(workers), largest=model.largest_batch, bar=bar)
+    figure, grid = panels(len(observed.wells), most_columns=3)
+    lattice, firsts = observed.lattice, observed.batch.schedule.well_images
+    for axes, name, well, first in zip(grid, observed.names, observed.wells, firsts, strict=False):
+        axis = int(np.nanvar(seen[first], axis=1).argmax())
+        lines, side = (lattice.rows, lattice.height) if axis == 0 else (lattice.columns, lattice.width)
+        edges = _edges(lines) * side / lines
+        x = (edges[1:] + edges[:-1]) / 2
+        axes.plot(x, seen[first, axis, : len(x)], ":", color=DATA, label=f"{well.initial.time:g} h")
+        for later, image in enumerate(well.snapshots[1:]):
+            where = np.s_[..., first + 1 + later, axis, : len(x)]
+            band(axes, x, predicted[where], seen[where], f"C{later % 10}", f"{image.time:g} h")
+        axes.set(title=as_text(name), xlabel=f"{'yx'[axis]} (µm)", ylim=(0, None))
+        axes.legend(fontsize="small", frameon=False)
+    figure.supylabel("share of sites filled", fontsize="medium")
+    figure.suptitle("Data (dots) and the fitted model (bands: 90%)", fontsize="medium")
+    return figure
+
+
+def _edges(lines: int) -> np.ndarray:
+    return np.linspace(0, lines, min(lines, _BINS) + 1).round().astype(int)
+
+
+def _profiles(batch: AssayBatch) -> np.ndarray:
+    """The share of sites filled, by (draw, image, axis, bin). A short side leaves its last bins NaN."""
+    images = len(batch.starts) - 1
+    image, result = np.repeat(np.arange(images), np.diff(batch.starts)), np.full((images, 2, _BINS), np.nan)
+    for axis, lines in enumerate((batch.lattice.rows, batch.lattice.columns)):
+        edges = _edges(lines)
+        counts = np.bincount(image * lines + batch.cells[:, axis], minlength=images * lines).reshape(images, lines)
+        area = np.diff(edges) * batch.lattice.sites / lines
+        result[:, axis, : len(area)] = np.add.reduceat(counts, edges[:-1], axis=1) / area
+    return result.reshape(len(batch), -1, 2, _BINS)

@@ -1,0 +1,50 @@
+"""What a user must be told about a posterior."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..stats.selection import Layout
+from .labels import ModelCard
+
+_UNINFORMED = 0.8  # of the prior's width
+_AT_EDGE = 0.04  # of the posterior's width: a normal curve is this close when the edge cuts it at 1 SD
+_BEYOND = 1.5  # standard deviations past the most extreme prediction
+
+
+class FitWarning(UserWarning):
+    """A posterior needs care. The same text is kept in its `cautions` attribute."""
+
+
+def about_parameters(card: ModelCard, draws: np.ndarray, prior_draws: np.ndarray, bounds: np.ndarray) -> Iterator[str]:
+    low, high = np.quantile(draws, [0.025, 0.975], axis=0)
+    left = (high - low) / np.ptp(np.quantile(prior_draws, [0.025, 0.975], axis=0), axis=0)
+    for index, parameter in enumerate(card.parameters):
+        rates = {name: rate for name, rate in card.rates.items() if rate.parameter == parameter}
+        name = parameter + "".join(f" ({rate})" for rate in rates)
+        if left[index] > _UNINFORMED:
+            yield (
+                f"{name} is not informed by these data: its 95% interval is {left[index]:.0%} as wide as the "
+                "prior's. Measure something that depends on it."
+            )
+            continue
+        for side, bound, end in zip(("lower", "upper"), bounds[index], (low[index], high[index]), strict=True):
+            if abs(end - bound) < _AT_EDGE * (high[index] - low[index]):
+                physical = "".join(f" ({bound * rate.factor:.4g} {rate.units})" for rate in rates.values())
+                yield (
+                    f"{name} lies against the {side} edge of its prior, {bound:.4g}{physical}, so the data "
+                    "limit it on one side only. If values past that edge are possible, widen the prior."
+                )
+
+
+def about_misfit(layout: Layout, observed: np.ndarray, predicted: np.ndarray) -> Iterator[str]:
+    """Name the statistics that lie well outside everything that the fitted model predicts."""
+    masked = np.ma.masked_invalid(predicted)
+    margin = _BEYOND * masked.std(axis=0) + 1e-9 * abs(observed)
+    outside = (observed < masked.min(axis=0) - margin) | (observed > masked.max(axis=0) + margin)
+    if missed := [name for name, flags in layout.split(outside.filled(False)).items() if flags.any()]:
+        yield (
+            f"The model cannot reproduce these data: the observed {', '.join(missed)} lies outside all of its "
+            "predictions. The estimates are the model's best compromise, and their intervals leave out that "
+            "error. plot_fit shows where it lies."
+        )

@@ -1,0 +1,97 @@
+"""Put names and units on arrays of parameters and statistics."""
+
+import functools
+import json
+from collections.abc import Sequence
+from importlib import metadata
+from typing import Any, NamedTuple
+
+import numpy as np
+import xarray as xr
+
+from ..models.base import Rate
+from ..stats.selection import Layout
+
+
+class ModelCard(NamedTuple):
+    """What a result remembers of its model."""
+
+    name: str
+    parameters: Sequence[str]
+    units: dict[str, str]
+    rates: dict[str, Rate]
+    design: dict[str, Any]
+    settings: dict[str, Any]
+
+    @classmethod
+    def of(cls, model: Any) -> "ModelCard":
+        """Only `parameters` is required of a model."""
+        design, settings = (getattr(model, name, None) for name in ("design", "settings"))
+        return cls(
+            type(model).__name__,
+            tuple(model.parameters),
+            dict(getattr(model, "units", {})),
+            dict(getattr(model, "rates", {})),
+            design() if callable(design) else {},
+            settings() if callable(settings) else {},
+        )
+
+    @classmethod
+    def from_json(cls, text: str) -> "ModelCard":
+        card = cls(**json.loads(text))
+        rates = {name: Rate(*rate) for name, rate in card.rates.items()}
+        return card._replace(parameters=tuple(card.parameters), rates=rates)
+
+    def to_json(self) -> str:
+        return to_json(self._asdict())
+
+    def require_match(self, data: Any) -> None:
+        """Refuse data from another experiment, whose statistics would not vary as the simulated ones do."""
+        if not self.design:
+            return
+        if not callable(getattr(data, "design", None)):
+            raise TypeError(
+                f"{self.name} cannot be compared with a {type(data).__name__}. Pass what read_assay or the "
+                "model's simulate returns."
+            )
+        found = data.design()
+        for aspect, expected in self.design.items():
+            if found.get(aspect) != expected:
+                raise ValueError(
+                    f"The model and the data differ in {aspect}: {expected!s:.120} against "
+                    f"{found.get(aspect)!s:.120}. Use {self.name}.like(observed), which mirrors the data."
+                )
+
+    def label(self, theta: np.ndarray, dims: tuple[str, ...]) -> xr.Dataset:
+        """The parameters, which lie along the last axis, and then their rates."""
+        values = dict(zip(self.parameters, np.moveaxis(theta, -1, 0), strict=True))
+        variables = {name: (dims, value, {"units": self.units.get(name, "1")}) for name, value in values.items()}
+        for name, rate in self.rates.items():
+            variables[name] = (dims, values[rate.parameter] * rate.factor, {"units": rate.units})
+        return xr.Dataset(variables, _counted(dims, theta))
+
+
+def label_statistics(layout: Layout, rows: np.ndarray, dims: tuple[str, ...]) -> xr.Dataset:
+    values = layout.split(rows)
+    variables = {s.name: ((*dims, *s.axes), values[s.name], {"units": s.units or "1"}) for s in layout.slots}
+    axes = {name: labels for slot in layout.slots for name, labels in slot.axes.items()}
+    return xr.Dataset(variables, {**_counted(dims, rows), **axes})
+
+
+def provenance(card: ModelCard, seed: int, settings: dict[str, Any]) -> dict[str, Any]:
+    """The attributes that say how a result was made. netCDF holds no dicts, so those are JSON."""
+    return {"seed": seed, "model": card.to_json(), "settings": to_json(settings), "versions": _versions()}
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, default=lambda other: other.tolist() if hasattr(other, "tolist") else str(other))
+
+
+@functools.cache
+def _versions() -> str:
+    packages = ("motilefit", "arviz", "numba", "numpy", "pyabc", "scipy", "xarray")
+    return to_json({name: metadata.version(name) for name in packages})
+
+
+def _counted(dims: tuple[str, ...], values: np.ndarray) -> dict[str, np.ndarray]:
+    return {dim: np.arange(size) for dim, size in zip(dims, values.shape, strict=False)}

@@ -1,0 +1,90 @@
+"""Assemble a posterior in the form that the installed ArviZ uses."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from .._work import Streams
+from ..stats.selection import Layout
+from .cautions import FitWarning, about_misfit, about_parameters
+from .labels import ModelCard, label_statistics, provenance, to_json
+from .particles import Particles, resample
+from .storage import stamp
+
+PRIOR_DRAWS = 1000
+_DRAWS = ("chain", "draw")
+
+
+def build_posterior(
+    chains: Sequence[Particles],
+    *,
+    card: ModelCard,
+    layout: Layout,
+    observed: np.ndarray,
+    predict: Callable[[np.ndarray], np.ndarray],
+    prior_draws: np.ndarray,
+    bounds: np.ndarray,
+    streams: Streams,
+    settings: dict[str, Any],
+    cautions: Sequence[str] = (),
+) -> Any:
+    """`predict` gives a row of statistics for each row of parameters."""
+    draws = resample(chains, streams.child("resampling").generator())
+    pooled = draws.reshape(-1, draws.shape[-1])
+    predicted = predict(pooled)
+    cautions = [
+        *about_misfit(layout, observed, predicted),
+        *cautions,
+        *about_parameters(card, pooled, prior_draws, bounds),
+    ]
+    attributes = {**stamp("posterior"), **provenance(card, streams.seed, settings), "cautions": to_json(cautions)}
+    groups = {
+        "/": xr.Dataset(attrs=attributes),
+        "posterior": card.label(draws, _DRAWS).assign_attrs(attributes),
+        "posterior_predictive": label_statistics(layout, predicted.reshape(*draws.shape[:2], -1), _DRAWS),
+        "prior": card.label(prior_draws[None], _DRAWS),
+        "observed_data": label_statistics(layout, observed, ()),
+        "weighted_particles": _weighted(card, chains),
+    }
+    for caution in cautions:
+        warnings.warn(caution, FitWarning, stacklevel=3)
+    return to_arviz(xr.DataTree.from_dict(groups))
+
+
+def _weighted(card: ModelCard, chains: Sequence[Particles]) -> xr.Dataset:
+    dims, size = ("chain", "particle"), max(len(chain.weight) for chain in chains)
+
+    def stack(arrays: list[np.ndarray], fill: float) -> np.ndarray:
+        padding = [[(0, size - len(array))] + [(0, 0)] * (array.ndim - 1) for array in arrays]
+        return np.stack([np.pad(a, p, constant_values=fill) for a, p in zip(arrays, padding, strict=True)])
+
+    unadjusted = card.label(stack([chain.unadjusted for chain in chains], np.nan), dims)
+    return card.label(stack([chain.theta for chain in chains], np.nan), dims).assign(
+        {f"unadjusted_{name}": unadjusted[name] for name in card.parameters}
+        | {
+            "weight": (dims, stack([chain.weight / chain.weight.sum() for chain in chains], 0)),
+            "distance": (dims, stack([chain.distance for chain in chains], np.nan)),
+        }
+    )
+
+
+def to_arviz(tree: xr.DataTree) -> Any:
+    """ArviZ 1 works on the tree itself, and 0.23 on its own InferenceData."""
+    import arviz
+
+    if not arviz.__version__.startswith("0."):
+        return tree
+    groups: dict[str, Any] = {name: group.to_dataset() for name, group in tree.children.items()}
+    return arviz.InferenceData(attrs=dict(tree.attrs), **groups)
+
+
+def to_tree(result: Any) -> xr.DataTree:
+    """The inverse of `to_arviz`."""
+    if isinstance(result, xr.DataTree):
+        return result
+    if not callable(getattr(result, "groups", None)):
+        raise TypeError(f"Expected a result of motilefit, but got a {type(result).__name__}.")
+    return xr.DataTree.from_dict({"/": xr.Dataset(attrs=result.attrs), **{g: result[g] for g in result.groups()}})

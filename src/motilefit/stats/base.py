@@ -1,0 +1,132 @@
+"""What a statistic is, and how a user's function becomes one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._jit import kernel
+
+
+class Statistic(ABC):
+    """A number or an array that summarises a data set. Call it on one to get its value."""
+
+    name: str
+    units: str = ""
+
+    @abstractmethod
+    def evaluate(self, batch: Any) -> np.ndarray:
+        """The value for each draw of a batch, along the first axis. NaN means undefined."""
+
+    def axes(self, batch: Any) -> dict[str, np.ndarray] | None:
+        """Names and labels for the axes of a value, if it has any better than 0, 1, ..."""
+        return None
+
+    def vet(self, batch: Any) -> None:  # noqa: B027
+        """Raise if the statistic is unfit for long work on data like these."""
+
+    def __call__(self, data: Any) -> Any:
+        return self.evaluate(as_batch(data))[0]
+
+    def __repr__(self) -> str:
+        return f"<statistic {self.name}>"
+
+
+@dataclass(frozen=True)
+class _PlainBatch:
+    """Data of a type that we know nothing about: a list of replicates, or else a single one."""
+
+    data: Any
+
+    def __len__(self) -> int:
+        return 1
+
+    def replicates(self) -> Iterator[list[Any]]:
+        yield self.data if isinstance(self.data, list) else [self.data]
+
+
+def as_batch(data: Any) -> Any:
+    """A data set as a batch of one draw."""
+    return data.batch if hasattr(type(data), "batch") else _PlainBatch(data)
+
+
+class UserStatistic(Statistic):
+    """A function of one replicate, averaged over the replicates for which it is defined."""
+
+    def __init__(self, function: Callable[[Any], Any], name: str, units: str) -> None:
+        self.function, self.name, self.units, self.__doc__ = function, name, units, function.__doc__
+
+    def evaluate(self, batch: Any) -> np.ndarray:
+        values = self._by_replicate(batch)
+        means = mean_by_group(values.reshape(*values.shape[:2], -1), np.zeros(values.shape[1], np.int64), 1)
+        return means.reshape(len(batch), *values.shape[2:])
+
+    def vet(self, batch: Any) -> None:
+        if not np.isfinite(self._by_replicate(batch)).all():
+            raise ValueError(
+                f"The statistic {self.name} returned NaN or infinity. Make it return finite numbers for every "
+                "replicate, including one with few cells."
+            )
+
+    def _by_replicate(self, batch: Any) -> np.ndarray:
+        draws, function = list(batch.replicates()), self.function
+        try:
+            results = [function(replicate) for replicates in draws for replicate in replicates]
+        except Exception as error:
+            raise ValueError(f"The statistic {self.name} raised {type(error).__name__}: {error}") from error
+        expected = f"The statistic {self.name} must return a number, or a vector of numbers of one fixed length"
+        try:
+            values = np.array(results)
+        except ValueError as error:
+            raise ValueError(f"{expected}, but its length differs between replicates.") from error
+        if values.dtype.kind not in "biuf":
+            kinds = sorted({type(result).__name__ for result in results})
+            raise ValueError(f"{expected}, but it returned {' and '.join(kinds)}.")
+        if values.ndim > 2 or values.size == 0:
+            raise ValueError(f"{expected}, but it returned the shape {values.shape[1:]}.")
+        return values.astype(float).reshape(len(draws), -1, *values.shape[1:])
+
+
+def statistic(function: Callable[[Any], Any] | None = None, *, name: str | None = None, units: str = "") -> Any:
+    """Turn a function of one replicate into a statistic, for real and simulated data alike.
+
+    The function returns a number, or a vector whose length is always the same, and the statistic is its mean
+    over the replicates. For an assay a replicate is a `Well`, with each cell at the centre of its site. A heavy
+    function may be compiled first with `numba.njit(nogil=True)`.
+
+    Examples
+    --------
+    >>> @statistic(units="µm")
+    ... def front_position(replicate):
+    ...     return replicate.final.y.max()
+    >>> front_position
+    <statistic front_position>
+    """
+    if function is None:
+        return lambda function: statistic(function, name=name, units=units)
+    label = name or getattr(function, "__name__", "")
+    if not callable(function) or not label.isidentifier():
+        raise ValueError(
+            f"statistic() needs a function with a name made of letters, digits and _, but got {label or function!r}. "
+            'Name it like this: statistic(function, name="front_position").'
+        )
+    return UserStatistic(function, label, units)
+
+
+@kernel
+def mean_by_group(values: np.ndarray, group: np.ndarray, groups: int) -> np.ndarray:
+    """Average (draws, members, length) values into (draws, groups, length), leaving out what is not finite."""
+    draws, members, length = values.shape
+    totals, counts = np.zeros((draws, groups, length)), np.zeros((draws, groups, length))
+    for draw in range(draws):
+        for member in range(members):
+            for element in range(length):
+                if np.isfinite(values[draw, member, element]):
+                    totals[draw, group[member], element] += values[draw, member, element]
+                    counts[draw, group[member], element] += 1
+        for index in range(groups):
+            for element in range(length):
+                totals[draw, index, element] /= counts[draw, index, element]
+    return totals

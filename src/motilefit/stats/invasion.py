@@ -1,0 +1,79 @@
+"""How far cells have spread from where they started, wherever the scratch lies and along either axis."""
+
+import numpy as np
+
+from .._jit import inlined, kernel
+from ..data.assay_batch import AssayBatch
+from .of_assays import first_spans, later_spans, of_images
+
+_MODES = 8
+_FAR = 1 << 20
+
+
+@of_images("sites", ("power", lambda batch: np.array([1, 2])))
+def invasion_depth(batch: AssayBatch) -> np.ndarray:
+    """The mean and the root mean square of each cell's Manhattan distance to the nearest initial cell."""
+    return _depth(batch.cells, first_spans(batch), later_spans(batch), batch.lattice.rows, batch.lattice.columns)
+
+
+@of_images("", ("mode", lambda batch: np.arange(1, _MODES + 1)))
+def profile_decay(batch: AssayBatch) -> np.ndarray:
+    """How much of the first image's density profile has gone, at each of its 8 broadest scales.
+
+    For mode k this is the sum over both axes of a(0) (a(0) − a(t)), where a is the cells' mean of cos(πk position /
+    side). Those are the shapes that diffusion between walls leaves unchanged while it flattens them, by
+    exp(−D t (πk / side)²). An axis along the scratch has little profile to begin with, so it adds little.
+    """
+    sides = (batch.lattice.rows, batch.lattice.columns)
+    waves = [np.cos(np.pi * np.outer((np.arange(n) + 0.5) / n, np.arange(1, _MODES + 1))) for n in sides]
+    first, later = (_amplitudes(batch.cells, spans, *waves) for spans in (first_spans(batch), later_spans(batch)))
+    return (first * (first - later)).sum(axis=0)
+
+
+@kernel
+def _amplitudes(cells: np.ndarray, spans: np.ndarray, down: np.ndarray, across: np.ndarray) -> np.ndarray:
+    result, counts = np.zeros((2, len(spans), _MODES)), np.empty(max(len(down), len(across)), np.int64)
+    for axis, waves in enumerate((down, across)):
+        for image in range(len(spans)):
+            counts[:] = 0
+            for cell in range(np.uint64(spans[image, 0]), np.uint64(spans[image, 1])):
+                counts[np.uint64(cells[cell, axis])] += 1
+            each = 1 / np.float64(spans[image, 1] - spans[image, 0])
+            for line in range(len(waves)):
+                for mode in range(_MODES):
+                    result[axis, image, mode] += counts[line] * each * waves[line, mode]
+    return result
+
+
+@kernel
+def _depth(cells: np.ndarray, first: np.ndarray, later: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    result, distance = np.empty((len(later), 2)), np.empty((rows, columns), np.int32)
+    for image in range(len(later)):
+        if image == 0 or first[image, 0] != first[image - 1, 0] or first[image, 1] != first[image - 1, 1]:
+            _distance_to(cells[first[image, 0] : first[image, 1]], distance)
+        total = squares = np.int64(0)
+        for cell in range(np.uint64(later[image, 0]), np.uint64(later[image, 1])):
+            depth = np.int64(distance[np.uint64(cells[cell, 0]), np.uint64(cells[cell, 1])])
+            total, squares = total + depth, squares + depth * depth
+        count = np.float64(later[image, 1] - later[image, 0]) if first[image, 1] > first[image, 0] else np.nan
+        result[image, 0], result[image, 1] = total / count, np.sqrt(squares / count)
+    return result
+
+
+@inlined
+def _distance_to(cells: np.ndarray, distance: np.ndarray) -> None:
+    rows, columns = distance.shape
+    distance[:] = _FAR
+    for cell in range(len(cells)):
+        distance[cells[cell, 0], cells[cell, 1]] = 0
+    for r in range(rows):
+        for c in range(1, columns):
+            distance[r, c] = min(distance[r, c], distance[r, c - 1] + 1)
+        for c in range(columns - 2, -1, -1):
+            distance[r, c] = min(distance[r, c], distance[r, c + 1] + 1)
+    for r in range(1, rows):
+        for c in range(columns):
+            distance[r, c] = min(distance[r, c], distance[r - 1, c] + 1)
+    for r in range(rows - 2, -1, -1):
+        for c in range(columns):
+            distance[r, c] = min(distance[r, c], distance[r + 1, c] + 1)

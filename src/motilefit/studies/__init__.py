@@ -1,0 +1,1 @@
+"""Whole questions, answered with the plug-ins."""

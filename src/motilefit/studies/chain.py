@@ -1,0 +1,104 @@
+"""One run of pyabc's ABC-SMC on the summaries that a pilot learned."""
+
+import contextlib
+import logging
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyabc
+from tqdm.auto import tqdm
+
+from ..abc.distance import MADDistance
+from ..abc.history import adjust_population
+from ..abc.model import Model
+from ..abc.proposals import PyabcPrior
+from ..abc.sampler import BatchSampler
+from ..abc.simulator import Simulator
+from ..results.particles import Particles
+from .pilot import Pilot
+
+#: The root mean square distance, in units of the summaries' own errors, at which to stop. Below it a smaller
+#: tolerance costs many simulations and gains nothing that the adjustment does not give.
+TARGET = 0.7
+QUANTILE = 0.2
+_LEAST_ACCEPTANCE = 0.02
+_MOST_GENERATIONS = 20
+
+
+class Chain(NamedTuple):
+    particles: Particles
+    tolerance: float
+    generations: int
+    simulations: int
+    out_of_budget: bool
+
+
+def run_chain(
+    simulator: Simulator,
+    pilot: Pilot,
+    observed: np.ndarray,
+    *,
+    particles: int,
+    budget: int,
+    seed: int,
+    workers: int,
+    bar: tqdm,
+) -> Chain:
+    known = np.isfinite(observed)
+    model = _LearnedModel(simulator, pilot, known)
+    sampler = BatchSampler(seed=seed, workers=workers, max_simulations=budget, progress=bar)
+    distances = np.sqrt((pilot.offsets**2).mean(axis=1))
+    target = {"summaries": pilot.summaries(observed[known])}
+    with _quiet_pyabc():
+        abc = pyabc.ABCSMC(
+            model,
+            PyabcPrior(pilot.prior, simulator.card.parameters),
+            MADDistance(scales={"summaries": 1.0}),
+            population_size=particles,
+            # pyabc's default kernel is so narrow that particles in the tails get erratic weights.
+            transitions=pyabc.MultivariateNormalTransition(bandwidth_selector=lambda size, dimension: 1.0),
+            eps=_DownToTarget(initial_epsilon=float(np.quantile(distances, QUANTILE)), alpha=QUANTILE),
+            sampler=sampler,
+        )
+        # Writing statistics to the History would take as long as simulating them, and the sampler has them.
+        abc.new("sqlite://", target).stores_sum_stats = False
+        history = abc.run(
+            minimum_epsilon=TARGET,
+            max_nr_populations=_MOST_GENERATIONS,
+            min_acceptance_rate=_LEAST_ACCEPTANCE * pilot.defined,
+            min_eps_diff=0.01 * TARGET,
+        )
+        if history.max_t < 0:
+            raise ValueError(f"A chain's {budget:,} simulations did not fill one generation. Raise max_simulations.")
+    tolerance = abc.eps(history.max_t)
+    adjusted = adjust_population(sampler.population, target, model, simulator.prior, "bounded")
+    spent = tolerance > TARGET and sampler.simulations >= budget
+    return Chain(adjusted, tolerance, history.max_t + 1, sampler.simulations, spent)
+
+
+class _LearnedModel(Model):
+    def __init__(self, simulator: Simulator, pilot: Pilot, known: np.ndarray) -> None:
+        super().__init__(simulator, progress=False)
+        self.summaries, self.known = pilot.summaries, known
+
+    def sample_batch(self, theta: np.ndarray, seeds: np.ndarray, **options: Any) -> dict[str, np.ndarray]:
+        return {"summaries": self.summaries(self.simulator.run(theta, seeds, **options)[:, self.known])}
+
+
+class _DownToTarget(pyabc.QuantileEpsilon):
+    def __call__(self, t: int) -> float:
+        # A last small step would cost a whole generation, so it is taken along with the one before.
+        return TARGET if (tolerance := super().__call__(t)) < 1.5 * TARGET else tolerance
+
+
+@contextlib.contextmanager
+def _quiet_pyabc() -> Iterator[None]:
+    """pyabc logs each generation to the terminal, and our progress bar stands in for that."""
+    logger = logging.getLogger("ABC")
+    level = logger.level
+    logger.setLevel(max(level, logging.WARNING))
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
