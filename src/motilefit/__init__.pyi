@@ -1,6 +1,6 @@
 from . import abc as abc
+from . import plots as plots
 from . import stats as stats
-from .abc.table import ReferenceTable as ReferenceTable
 from .abc.table import reference_table as reference_table
 from .data.assay import Assay as Assay
 from .data.assay_reader import read_assay as read_assay
@@ -8,10 +8,6 @@ from .files import load as load
 from .files import save as save
 from .models.base import Model as Model
 from .models.exclusion import ExclusionProcess as ExclusionProcess
-from .plots.posterior import plot_fit as plot_fit
-from .plots.posterior import plot_posterior as plot_posterior
-from .plots.wells import plot_profiles as plot_profiles
-from .plots.wells import plot_wells as plot_wells
 from .results.cautions import FitWarning as FitWarning
 from .stats.base import statistic as statistic
 from .studies.fitting import fit as fit

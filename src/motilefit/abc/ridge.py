@@ -11,7 +11,7 @@ class Ridge(NamedTuple):
     centre: np.ndarray
     slopes: np.ndarray
     intercept: np.ndarray
-    #: For each training row, the prediction of a fit that left it out. Unlike a fitted value, this is no
+    #: For each training row, the prediction of slopes that left it out. Unlike a fitted value, this is no
     #: closer to its target than a prediction for new data would be.
     held_out: np.ndarray
 
@@ -31,12 +31,15 @@ def ridge(features: np.ndarray, targets: np.ndarray, weights: np.ndarray | None 
     variances, axes = np.linalg.eigh((x.T * weights) @ x)
     x = x @ axes
     shrink = 1 / (np.maximum(variances, 0)[:, None] + _PENALTIES)
-    unexplained = np.maximum(1 - weights[:, None] * (1 + x**2 @ shrink), 1e-9)
+    leverage = weights[:, None] * (x**2 @ shrink)
+    unexplained = np.maximum(1 - weights[:, None] - leverage, 1e-9)
     slopes, held_out = np.empty((x.shape[1], y.shape[1])), np.empty(y.shape)
     for column, covariance in enumerate((y.T * weights) @ x):
         candidates = covariance[:, None] * shrink
         errors = (y[:, [column]] - x @ candidates) / unexplained
         best = (weights @ errors**2).argmin()
         slopes[:, column] = axes @ candidates[:, best] / spread
-        held_out[:, column] = targets[:, column] - errors[:, best]
+        # The intercept keeps the row. A mean without it falls as the row's target rises, so where the slopes
+        # are near 0 the prediction would be a faint but perfect copy of the target.
+        held_out[:, column] = intercept[column] + x @ candidates[:, best] - leverage[:, best] * errors[:, best]
     return Ridge(centre, slopes, intercept, held_out)

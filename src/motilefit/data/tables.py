@@ -18,6 +18,8 @@ MOST_BYTES = 1_000_000_000
 _LINES_TO_SNIFF = 200
 _WHITESPACE = " "
 _NUMBER = re.compile(r"[-+]?(\d[\d.,']*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+# A spreadsheet's #DIV/0! or #N/A is a bad value, and no comment.
+_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")
 _MISSING = {"", "na", "nan", "n/a", "#n/a", "null", "none", "-"}
 
 
@@ -125,7 +127,7 @@ def _parse(text: str, name: str) -> pd.DataFrame:
     while first > 0 and _is_partial(lines[first - 1][1], separator):
         first -= 1
     header = _fields(lines[first - 1][1], separator) if first > 0 else []
-    body = [(number, line) for number, line in lines[first:] if not line.lstrip().startswith("#")]
+    body = [(number, line) for number, line in lines[first:] if not _COMMENT.match(line)]
     frame = _frame(body, separator, name)
     used = int(np.flatnonzero((frame != "").any())[-1]) + 1
     if sum(map(bool, header)) < 2 or len(header) < used - 1:  # a title, not a header
@@ -163,7 +165,7 @@ def _is_number(field: str) -> bool:
 
 
 def _is_data(line: str, separator: str) -> bool:
-    return not line.startswith("#") and sum(map(_is_number, _fields(line, separator))) >= 2
+    return not _COMMENT.match(line) and sum(map(_is_number, _fields(line, separator))) >= 2
 
 
 def _is_partial(line: str, separator: str) -> bool:

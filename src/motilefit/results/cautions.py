@@ -46,5 +46,5 @@ def about_misfit(layout: Layout, observed: np.ndarray, predicted: np.ndarray) ->
         yield (
             f"The model cannot reproduce these data: the observed {', '.join(missed)} lies outside all of its "
             "predictions. The estimates are the model's best compromise, and their intervals leave out that "
-            "error. plot_fit shows where it lies."
+            "error. plots.predictions shows where it lies."
         )

@@ -17,7 +17,7 @@ from .layout import DATA, MODEL, as_text, band, panels
 _BINS = 20
 
 
-def plot_wells(assay: Assay) -> Figure:
+def wells(assay: Assay) -> Figure:
     """Every image's cells, with a column for each well and a row for each time, and the tracks so far."""
     lattice, rows, columns = assay.lattice, max(len(well.snapshots) for well in assay.wells), len(assay.wells)
     height = np.clip(2 * lattice.height / lattice.width, 1, 4)
@@ -40,7 +40,7 @@ def plot_wells(assay: Assay) -> Figure:
     return figure
 
 
-def plot_profiles(
+def profiles(
     posterior: Any,
     model: Any,
     observed: Assay,

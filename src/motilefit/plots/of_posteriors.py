@@ -15,7 +15,7 @@ from ..results.posterior import to_tree
 from .layout import DATA, MODEL, as_text, band, panels, with_units
 
 
-def plot_posterior(
+def joint(
     posterior: Any, *, var_names: Sequence[str] | None = None, truth: Mapping[str, float] | None = None
 ) -> Figure:
     """The joint posterior: each parameter with its 90% interval, and each pair with 50% and 90% contours.
@@ -48,7 +48,7 @@ def plot_posterior(
         if column == row:
             _marginal(axes, draws[row])
         else:
-            _joint(axes, draws[column], draws[row])
+            _pair(axes, draws[column], draws[row])
             if names[row] in marks:
                 axes.axhline(marks[names[row]], color=DATA, linestyle="--", linewidth=1)
         if names[column] in marks:
@@ -69,7 +69,7 @@ def _marginal(axes: Axes, draws: np.ndarray) -> None:
     axes.set_yticks([])
 
 
-def _joint(axes: Axes, x: np.ndarray, y: np.ndarray) -> None:
+def _pair(axes: Axes, x: np.ndarray, y: np.ndarray) -> None:
     axes.plot(x, y, ".", color=MODEL, alpha=0.3, markersize=3)
     if x.std() > 0 and y.std() > 0 and abs(np.corrcoef(x, y)[0, 1]) < 0.9999:
         density = gaussian_kde([x, y])
@@ -78,7 +78,7 @@ def _joint(axes: Axes, x: np.ndarray, y: np.ndarray) -> None:
         axes.contour(across, up, heights, levels=np.quantile(density([x, y]), [0.1, 0.5]), colors=MODEL)
 
 
-def plot_fit(posterior: Any, *, var_names: Sequence[str] | None = None) -> Figure:
+def predictions(posterior: Any, *, var_names: Sequence[str] | None = None) -> Figure:
     """Each observed statistic against what the fitted model predicts for it.
 
     Parameters

@@ -1,0 +1,23 @@
+import subprocess
+import sys
+import time
+
+
+def seconds(job, repeats=3):
+    """The best of several runs."""
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - began)
+    return min(times)
+
+
+def in_fresh_python(code):
+    return subprocess.check_output([sys.executable, "-W", "ignore", "-c", code], text=True)
+
+
+def peak_megabytes(code):
+    """The peak resident memory of a fresh process. ru_maxrss would not do: it starts at the parent's."""
+    status = in_fresh_python(f"{code}\nprint(open('/proc/self/status').read())")
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6

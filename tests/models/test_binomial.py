@@ -1,0 +1,24 @@
+import numba
+import numpy as np
+import pytest
+import scipy.stats
+
+from motilefit.models.binomial import binomial, empty_tables, fill_tables
+
+
+@numba.njit
+def draw(tables, trials, count):
+    state, result = np.uint64(1), np.empty(count, np.int64)
+    for index in range(count):
+        state, result[index] = binomial(tables, trials, state)
+    return result
+
+
+@pytest.mark.parametrize("chance", [0, 1e-3, 0.25, 0.5, 0.99, 1])
+@pytest.mark.parametrize("trials", [0, 1, 15, 16, 127, 128, 1001])
+def test_draws_follow_scipy(trials, chance):
+    tables, count = empty_tables(), 200_000
+    fill_tables(tables, float(chance))
+    found = np.bincount(draw(tables, trials, count), minlength=trials + 1).cumsum() / count
+    # The Dvoretzky-Kiefer-Wolfowitz bound, at a chance of 1 in 100,000.
+    assert abs(found - scipy.stats.binom.cdf(range(trials + 1), trials, chance)).max() < 2.5 / np.sqrt(count)

@@ -1,0 +1,1 @@
+"""What the tests, the verification scripts and the benchmarks share."""
