@@ -19,9 +19,10 @@ _COORDINATE = (
 HEADINGS = {
     "x": tuple(pattern.format("x") for pattern in _COORDINATE),
     "y": tuple(pattern.format("y") for pattern in _COORDINATE),
+    "z": tuple(pattern.format("z") for pattern in _COORDINATE),
     "track": ("trackid", "track", "ntrack", "trackn", "tracknumber", "particle", "cellid", "cell", "id"),
     "time": ("time", "t"),
-    "frame": ("frame", "framenumber", "slice"),
+    "frame": ("frame", "framenumber", "slice", "timepointid"),
 }
 
 

@@ -1,16 +1,27 @@
 """Cell tracks in one or more movies, real or simulated."""
 
-from dataclasses import dataclass
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from .._checks import positive_number, whole_number
+from . import track_export
+from .account import describe_tracks
+from .drift import drift_of
 from .movie import Movie
+from .steps import net_displacements
 from .track_batch import TrackBatch
+from .track_labels import Labels
+from .units import Duration, to_hours
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Tracks:
     """Tracks from `read_tracks` or from a walk's `simulate`.
 
@@ -23,11 +34,20 @@ class Tracks:
     min_displacement : float
         Tracks with a net displacement under this many µm have been removed. Models that mirror these tracks
         remove them too.
+    labels : tuple of Labels
+        For each movie, the track ids and frame numbers of its file. Simulated tracks have none.
+    dropped : dict
+        How many rows, points or tracks were left out, for each reason.
+    notes : tuple of str
+        Whatever else was done to the data.
     """
 
     movies: tuple[Movie, ...]
     names: tuple[str, ...]
     min_displacement: float = 0.0
+    labels: tuple[Labels, ...] = ()
+    dropped: Mapping[str, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
     @property
     def dimensions(self) -> int:
@@ -47,13 +67,146 @@ class Tracks:
             "min_displacement": float(self.min_displacement),
         }
 
-    def to_dataframe(self) -> pd.DataFrame:
-        """One row for each point: `movie`, `track`, `time_min`, `x`, `y` and, in 3D, `z`."""
-        tables = [
-            pd.DataFrame(
-                {"movie": name, "track": movie.track, "time_min": movie.time}
-                | dict(zip("xyz", movie.position.T, strict=False))
+    def labelled(self) -> list[tuple[str, Movie, Labels]]:
+        """Each movie with its name and labels. Tracks that came from no file are numbered from 0."""
+        labels = self.labels or [Labels(np.unique(movie.track)) for movie in self.movies]
+        return list(zip(self.names, self.movies, labels, strict=True))
+
+    def filter(self, *, min_displacement: float = 0.0, min_points: int = 1) -> "Tracks":
+        """The tracks with at least `min_points` points, whose ends are at least `min_displacement` µm apart."""
+        least = 0.0 if min_displacement == 0 else positive_number(min_displacement, "min_displacement")
+        fewest, tracks = whole_number(min_points, "min_points"), self
+        if fewest > 1:
+            lengths = [np.bincount(movie.track) for movie in self.movies]
+            tracks = tracks._with_at_least(fewest, lengths, f"min_points={fewest}", f"fewer than {fewest} points")
+        if least > 0:
+            spans = [net_displacements(movie) for movie in tracks.movies]
+            reason = f"a net displacement under {least:g} µm"
+            tracks = tracks._with_at_least(least, spans, f"min_displacement={least:g}", reason)
+        return replace(tracks, min_displacement=max(least, self.min_displacement))
+
+    def select(
+        self,
+        *,
+        movies: str | int | Iterable[str | int] | None = None,
+        tracks: Any = None,
+        start: Duration | None = None,
+        end: Duration | None = None,
+    ) -> "Tracks":
+        """Some of the movies, tracks or times. An earlier `min_displacement` is applied again to what remains.
+
+        Parameters
+        ----------
+        movies : name, index or list of them, optional
+        tracks : id or list of ids, optional
+            As in `to_dataframe`. An id is taken from every movie that has it.
+        start, end : time, optional
+            Such as "10 min", on the clock of `to_dataframe`. Both are included.
+        """
+        chosen = self if movies is None else self._of_movies(_listed(movies))
+        if tracks is not None:
+            wanted, parts = {str(label) for label in _listed(tracks)}, chosen.labelled()
+            ids = [pd.Index(labels.ids).astype(str) for _, _, labels in parts]
+            if unknown := wanted.difference(*ids):
+                raise ValueError(f"There is no track {sorted(unknown)[:5]}. See to_dataframe() for the ids.")
+            masks = [own.isin(wanted)[movie.track] for own, movie in zip(ids, chosen.movies, strict=True)]
+            chosen = chosen._keep(masks, "tracks not selected", "tracks is empty. Give at least one id.")
+        if start is not None or end is not None:
+            low = 0.0 if start is None else 60 * to_hours(start, "start", zero=True)
+            high = np.inf if end is None else 60 * to_hours(end, "end", zero=True)
+            times = [movie.time + labels.start for _, movie, labels in chosen.labelled()]
+            last = max(time.max(initial=0) for time in times)
+            chosen = chosen._keep(
+                [(time >= low - 1e-9) & (time <= high + 1e-9) for time in times],
+                f"points outside {low:g} to {min(high, last):g} min",
+                f"No point lies from {low:g} to {high:g} min. Choose start and end within 0 to {last:g} min.",
             )
-            for name, movie in zip(self.names, self.movies, strict=True)
-        ]
-        return pd.concat(tables, ignore_index=True)
+        return chosen.filter(min_displacement=self.min_displacement)
+
+    def remove_drift(self, *, min_cells: int = 5) -> "Tracks":
+        """Subtract the cells' mean step from each frame to the next, as when the stage or the tissue moved.
+
+        That also removes any migration that the cells share, and about 1/n of the variance of the steps of n
+        cells. So a frame with fewer than `min_cells` steps is given the movie's mean drift in place of its own.
+        An earlier `min_displacement` is applied again.
+        """
+        fewest, steadied = whole_number(min_cells, "min_cells", least=2), []
+        for name, movie in zip(self.names, self.movies, strict=True):
+            drift = drift_of(movie, fewest)
+            if len(movie.track) and drift.cells.max() < fewest:
+                raise ValueError(
+                    f"{name} has at most {drift.cells.max()} steps in a frame, but telling drift from the cells' "
+                    f"own motion takes min_cells={fewest}. Leave the drift in, or lower min_cells."
+                )
+            shift = drift.shift[np.searchsorted(drift.frame, movie.frame)]
+            steadied.append(movie._replace(position=movie.position - shift))
+        tracks = replace(self, movies=tuple(steadied), notes=(*self.notes, "drift was removed"))
+        return tracks.filter(min_displacement=self.min_displacement)
+
+    def to_dataframe(self) -> pd.DataFrame:
+        """One row for each point: `movie`, `track`, `time_min`, `x`, `y` and, in 3D, `z`.
+
+        Tracks have the ids of their file. Time runs from the first point of each movie as it was read.
+        """
+        return track_export.long_table(self.labelled()).drop(columns="frame")
+
+    def to_csv(self, path: str | os.PathLike[str]) -> None:
+        """Write a table, with units in its headings, that `read_tracks` reads back with no options."""
+        track_export.write_csv(self.labelled(), path)
+
+    def to_trackpy(self, movie: str | int | None = None) -> pd.DataFrame:
+        """One movie as trackpy has it: `particle`, `frame`, `x`, `y` and, in 3D, `z`, but in µm."""
+        return track_export.trackpy_table(*self._only(movie)[1:])
+
+    def to_napari(self, movie: str | int | None = None) -> np.ndarray:
+        """One movie as the data of a napari Tracks layer: rows of id, frame, (z,) y and x, in µm."""
+        return track_export.napari_array(*self._only(movie)[1:])
+
+    def __repr__(self) -> str:
+        return describe_tracks(self.names, self.movies, self.dropped, self.notes)
+
+    def _only(self, movie: str | int | None) -> tuple[str, Movie, Labels]:
+        if movie is None and len(self.movies) > 1:
+            raise ValueError(f"This layout holds one movie. Choose with movie= among {list(self.names)}.")
+        return self.labelled()[0 if movie is None else self._index(movie)]
+
+    def _index(self, movie: str | int) -> int:
+        if movie in self.names:
+            return self.names.index(movie)
+        if isinstance(movie, int | np.integer) and -len(self.names) <= movie < len(self.names):
+            return int(movie) % len(self.names)
+        raise ValueError(f"There is no movie {movie!r}. Give an index from 0, or one of {list(self.names)}.")
+
+    def _of_movies(self, movies: list[Any]) -> "Tracks":
+        indices, parts = list(dict.fromkeys(map(self._index, movies))), self.labelled()
+        if not indices:
+            raise ValueError(f"movies is empty. Give at least one of {list(self.names)}.")
+        names, kept, labels = zip(*(parts[index] for index in indices), strict=True)
+        dropped = Counter(self.dropped) + Counter({"movies not selected": len(parts) - len(indices)})
+        return replace(self, movies=kept, names=names, labels=labels, dropped=dict(dropped))
+
+    def _with_at_least(self, least: float, values: list[np.ndarray], option: str, reason: str) -> "Tracks":
+        every = np.concatenate(values)
+        return self._keep(
+            [(own >= least)[movie.track] for own, movie in zip(values, self.movies, strict=True)],
+            f"tracks with {reason}",
+            f"{option} removes all {len(every):,} tracks: the most that any has is {every.max(initial=0):.4g}. "
+            "Give a lower value.",
+        )
+
+    def _keep(self, masks: Sequence[np.ndarray], reason: str, if_none: str) -> "Tracks":
+        """The masked points. The first word of `reason` says what is counted. Emptied movies stay, by name."""
+        if not any(mask.any() for mask in masks):
+            raise ValueError(if_none)
+        movies, labels, lost = [], [], Counter[str]()
+        for (_, movie, own), mask in zip(self.labelled(), masks, strict=True):
+            kept, new = own.restrict(movie, mask)
+            lost.update(tracks=len(own.ids) - len(new.ids), points=len(mask) - len(kept.track))
+            movies.append(kept)
+            labels.append(new)
+        dropped = Counter(self.dropped) + Counter({reason: lost[reason.split()[0]]})
+        return replace(self, movies=tuple(movies), labels=tuple(labels), dropped=dict(dropped))
+
+
+def _listed(choice: Any) -> list[Any]:
+    return list(choice) if isinstance(choice, Iterable) and not isinstance(choice, str) else [choice]

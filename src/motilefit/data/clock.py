@@ -1,0 +1,34 @@
+"""Frames from times, on clocks that jitter and in tracks that have gaps."""
+
+import numpy as np
+import pandas as pd
+
+
+def usual_interval(elapsed: np.ndarray) -> float:
+    """The time between frames, from the durations of steps. Up to nine in ten of them may span a gap."""
+    short = np.quantile(sample(elapsed), 0.1, method="lower")
+    return float(np.median(sample(elapsed[elapsed < 1.6 * short])))
+
+
+def frames_from_times(time: np.ndarray, linked: np.ndarray, interval: float) -> np.ndarray:
+    """Number the frames of points that are sorted by track and time. `linked` marks each step within a track."""
+    advance = _frames_in(np.diff(time), interval)
+    # Counting along the movie's own ticks keeps tracks in step, however far the clock wanders from its mean rate.
+    tick, ticks = pd.factorize(time, sort=True)
+    frame = np.r_[0, np.cumsum(_frames_in(np.diff(ticks), interval))][tick]
+    if not (linked & (advance == 1) & (np.diff(frame) != 1)).any():
+        return frame
+    # There are no common ticks when each point has the time of its own slice of a stack.
+    starts = np.flatnonzero(np.r_[True, ~linked])
+    running = np.r_[0, np.cumsum(advance)]
+    first = np.rint((time[starts] - ticks[0]) / interval).astype(np.int64)
+    return running + np.repeat(first - running[starts], np.diff(starts, append=len(time)))
+
+
+def sample(values: np.ndarray) -> np.ndarray:
+    """Enough of the values for a median."""
+    return values[:: len(values) // 200_000 + 1]
+
+
+def _frames_in(elapsed: np.ndarray, interval: float) -> np.ndarray:
+    return np.maximum(np.rint(elapsed / interval), 1).astype(np.int64)
