@@ -18,3 +18,10 @@ def positive_number(value: Any, name: str) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
         raise ValueError(f"{name} must be a number above 0, but it is {value!r}.")
     return float(value)
+
+
+def number_from_zero(value: Any, name: str) -> float:
+    """As `positive_number`, but 0 is allowed."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < math.inf:
+        raise ValueError(f"{name} must be a number of at least 0, but it is {value!r}.")
+    return float(value)

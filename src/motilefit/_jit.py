@@ -11,7 +11,7 @@ import numba
 from numba.extending import is_jitted
 
 
-def kernel(function: Callable[..., Any], **options: bool) -> Callable[..., Any]:
+def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compile a function so that it releases the GIL, and cache it on disk where that is possible."""
     # numba checks only a function's own file for changes, so a helper edited elsewhere would leave a stale
     # cache. The cache is filed under the qualified name, which therefore carries the helpers' fingerprint.
@@ -41,6 +41,11 @@ def uncounted(function: Callable[..., Any]) -> Callable[..., Any]:
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a helper that allocates nothing and dissolves into the kernels that call it."""
     return kernel(function, forceinline=True, _nrt=False)
+
+
+def vectorised(function: Callable[..., Any]) -> Callable[..., Any]:
+    """As `inlined`, and free to fuse and reorder arithmetic, which loops need if they are to use SIMD."""
+    return kernel(function, forceinline=True, _nrt=False, fastmath={"contract", "reassoc", "nsz"})
 
 
 @functools.cache

@@ -42,6 +42,11 @@ class Prior:
                 raise ValueError(f"The prior has no mass within {self.bounds.tolist()}.")
         return theta
 
+    def middle(self) -> np.ndarray:
+        """A typical draw, at which any statistic should be defined."""
+        theta = self.sample(101, Streams(0).generator())
+        return theta[abs(theta.argsort(axis=0).argsort(axis=0) - 50).sum(axis=1).argmin()]
+
     def density(self, theta: np.ndarray) -> np.ndarray:
         """Up to a constant."""
         density, inside = np.zeros(len(theta)), self.contains(theta)

@@ -75,6 +75,14 @@ class Model(ABC):
         """What results record of the model, in terms that JSON can hold."""
         return {}
 
+    def checked_batch(self, theta: np.ndarray, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The arguments of `simulate_batch`, made safe for a kernel that checks nothing."""
+        theta, seeds = np.array(theta, float, order="C"), np.array(seeds, np.uint64)
+        self.require_possible(theta)
+        if seeds.shape != (len(theta),):
+            raise ValueError(f"Expected {len(theta)} seeds, but got an array of shape {seeds.shape}.")
+        return theta, seeds
+
     def require_possible(self, theta: np.ndarray) -> None:
         if theta.ndim != 2 or theta.shape[1] != len(self.parameters):
             raise ValueError(f"Expected rows of {self.parameters}, but got an array of shape {theta.shape}.")

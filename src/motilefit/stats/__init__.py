@@ -3,6 +3,19 @@
 from .base import Statistic
 from .clusters import largest_cluster_4, largest_cluster_8
 from .invasion import invasion_depth, profile_decay
+from .motility import (
+    displacement_autocorrelation,
+    meandering_quantiles,
+    msd_growth,
+    msd_slope,
+    speed_quantiles,
+    speed_turn_correlation,
+    step_autocorrelation,
+    track_speeds,
+    track_turns,
+    turn_by_speed,
+    turn_quantiles,
+)
 from .pairs import pair_correlation, pair_counts, row_pair_correlation, row_pair_counts
 from .paths import displacement, tortuosity
 from .spread import binning_variance_2, binning_variance_4, binning_variance_8, cell_count, gyration
@@ -23,14 +36,25 @@ __all__ = [
     "binning_variance_8",
     "cell_count",
     "displacement",
+    "displacement_autocorrelation",
     "gyration",
     "invasion_depth",
     "largest_cluster_4",
     "largest_cluster_8",
+    "meandering_quantiles",
+    "msd_growth",
+    "msd_slope",
     "pair_correlation",
     "pair_counts",
     "profile_decay",
     "row_pair_correlation",
     "row_pair_counts",
+    "speed_quantiles",
+    "speed_turn_correlation",
+    "step_autocorrelation",
     "tortuosity",
+    "track_speeds",
+    "track_turns",
+    "turn_by_speed",
+    "turn_quantiles",
 ]

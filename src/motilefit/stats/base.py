@@ -52,6 +52,13 @@ def as_batch(data: Any) -> Any:
     return data.batch if hasattr(type(data), "batch") else _PlainBatch(data)
 
 
+def remembered(batch: Any, key: Any, compute: Callable[[], Any]) -> Any:
+    """Compute something once for a batch, however many statistics need it."""
+    if key not in batch.memo:
+        batch.memo[key] = compute()
+    return batch.memo[key]
+
+
 class UserStatistic(Statistic):
     """A function of one replicate, averaged over the replicates for which it is defined."""
 
@@ -93,7 +100,8 @@ def statistic(function: Callable[[Any], Any] | None = None, *, name: str | None 
     """Turn a function of one replicate into a statistic, for real and simulated data alike.
 
     The function returns a number, or a vector whose length is always the same, and the statistic is its mean
-    over the replicates. For an assay a replicate is a `Well`, with each cell at the centre of its site. A heavy
+    over the replicates. For an assay a replicate is a `Well`, with each cell at the centre of its site. For
+    tracks it is a `Movie`. A heavy
     function may be compiled first with `numba.njit(nogil=True)`.
 
     Examples

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..data.assay_batch import AssayBatch
-from .base import Statistic, mean_by_group
+from .base import Statistic, mean_by_group, remembered
 
 Measure = Callable[[AssayBatch], np.ndarray]
 Axis = tuple[str, Callable[[AssayBatch], np.ndarray]]
@@ -79,9 +79,3 @@ def run_on_images(kernel: Callable[..., np.ndarray], batch: AssayBatch, *options
     """Call `kernel(cells, spans, rows, columns, *options)`, once for a batch however many statistics ask."""
     arguments = (batch.cells, later_spans(batch), batch.lattice.rows, batch.lattice.columns, *options)
     return remembered(batch, (kernel, options), lambda: kernel(*arguments))
-
-
-def remembered(batch: AssayBatch, key: Any, compute: Callable[[], np.ndarray]) -> np.ndarray:
-    if key not in batch.memo:
-        batch.memo[key] = compute()
-    return batch.memo[key]

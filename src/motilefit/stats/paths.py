@@ -4,7 +4,8 @@ import numpy as np
 
 from .._jit import kernel
 from ..data.assay_batch import UNSEEN, AssayBatch
-from .of_assays import of_tracks, remembered
+from .base import remembered
+from .of_assays import of_tracks
 
 
 @of_tracks("sites")

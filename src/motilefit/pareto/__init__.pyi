@@ -1,0 +1,13 @@
+from .comparison import FrontComparison as FrontComparison
+from .front import Front as Front
+from .indicator import Lambda as Lambda
+from .indicator import LowestLambda as LowestLambda
+from .indicator import lambda_values as lambda_values
+from .objectives import Distribution as Distribution
+from .objectives import meandering as meandering
+from .objectives import speed as speed
+from .objectives import turn_speed as turn_speed
+from .operators import BlendCrossover as BlendCrossover
+from .operators import GaussianMutation as GaussianMutation
+from .overfitting import OverfittingStop as OverfittingStop
+from .problem import CalibrationProblem as CalibrationProblem

@@ -1,0 +1,118 @@
+"""The three comparisons of Pareto fronts in Read et al. (2016), and hypervolume."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pymoo.indicators.hv import HV
+from scipy.stats import ks_2samp
+
+from .front import Front
+from .indicator import lambda_values
+from .overfitting import dominated
+
+BEST = 30
+
+
+def compare_fronts(fronts: Sequence[Front] | Mapping[str, Front]) -> "FrontComparison":
+    """Compare models that were calibrated on the same data and objectives.
+
+    Parameters
+    ----------
+    fronts : list or dict
+        From `calibrate`. A dict names them; otherwise they go by their models' classes.
+    """
+    listed = list(fronts.values() if isinstance(fronts, Mapping) else fronts)
+    if len(listed) < 2 or not all(isinstance(front, Front) for front in listed):
+        raise ValueError("compare_fronts needs two or more results of calibrate.")
+    names = [str(name) for name in fronts] if isinstance(fronts, Mapping) else [front.name for front in listed]
+    if len(set(names)) < len(names):
+        raise ValueError(f"The fronts are called {names}. Pass a dict, to give each a name of its own.")
+    for name, front in zip(names, listed, strict=True):
+        for aspect in ("objectives", "min_displacement", "validation", "data"):
+            if front.settings[aspect] != listed[0].settings[aspect]:
+                raise ValueError(
+                    f"{name} and {names[0]} were calibrated with different {aspect}, so their scores cannot be "
+                    f"compared: {front.settings[aspect]} against {listed[0].settings[aspect]}."
+                )
+    ranked = sorted(zip(names, listed, strict=True), key=lambda pair: pair[1].score.iloc[0])
+    return FrontComparison(dict(ranked))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FrontComparison:
+    """Every table lists the models from best to worst. Nothing here penalises a model for its parameters.
+
+    The solutions of a front are not independent draws, so the KS tests' p-values only describe.
+    """
+
+    fronts: dict[str, Front]
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        """Each model's best score with its objectives, its front's size, and the front's hypervolume.
+
+        The hypervolume is the share of a box that the front dominates. The box reaches 1 for KS distances, and
+        otherwise a tenth past the worst solution of any front.
+        """
+        first = next(iter(self.fronts.values()))
+        worst = pd.concat([front.objectives for front in self.fronts.values()]).max().to_numpy()
+        box = np.ones(len(worst)) if first.score.name == "lambda" else np.where(worst > 0, 1.1 * worst, 1)
+        volume = HV(ref_point=np.ones(len(box)))
+        rows = {
+            name: {first.score.name: front.score.iloc[0], **front.objectives.iloc[0]}
+            | {"front_size": len(front), "hypervolume": volume(front.objectives.to_numpy() / box)}
+            for name, front in self.fronts.items()
+        }
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
+
+    @cached_property
+    def noise(self) -> pd.DataFrame:
+        """What a perfect model would score on each objective, and the Λ or sum of those."""
+        noise = pd.concat([front.noise for front in self.fronts.values()]).groupby(level=0, sort=False).mean().T
+        score = self.ranking.columns[0]
+        noise.insert(0, score, lambda_values(noise) if score == "lambda" else noise.sum(axis=1, skipna=False))
+        return noise
+
+    @cached_property
+    def non_dominated(self) -> pd.DataFrame:
+        """The share of each row's front that the column's front does not dominate."""
+        points = {name: front.objectives.to_numpy() for name, front in self.fronts.items()}
+        shares = {b: {a: 1 - dominated(points[a], points[b]).mean() for a in points if a != b} for b in points}
+        return pd.DataFrame(shares, index=list(points))
+
+    @cached_property
+    def score_tests(self) -> pd.DataFrame:
+        """For each pair, a KS test on their 30 lowest scores."""
+        return self._tests(lambda front: front.score.iloc[:BEST])
+
+    @cached_property
+    def objective_tests(self) -> pd.DataFrame:
+        """For each objective and pair, a KS test on its values over the two fronts."""
+        names = next(iter(self.fronts.values())).objectives.columns
+        tests = {name: self._tests(lambda front, name=name: front.objectives[name]) for name in names}
+        return pd.concat(tests, names=["objective"])
+
+    def _tests(self, values: Callable[..., Any]) -> pd.DataFrame:
+        rows, names = [], list(self.fronts)
+        for index, a in enumerate(names):
+            for b in names[index + 1 :]:
+                one, other = values(self.fronts[a]), values(self.fronts[b])
+                test = ks_2samp(one, other)
+                rows.append((a, b, test.statistic, test.pvalue, a if one.median() <= other.median() else b))
+        return pd.DataFrame(rows, columns=["model", "other", "ks", "p_value", "lower"]).set_index(["model", "other"])
+
+    def __repr__(self) -> str:
+        ranking = self.ranking.to_string(float_format="{:.4f}".format)
+        noise = self.noise.dropna(how="all").to_string(float_format="{:.4f}".format)
+        return "\n\n".join(
+            [
+                f"Best solutions:\n{ranking}",
+                *([f"What sampling noise alone would give:\n{noise}"] if self.noise.notna().any(axis=None) else []),
+                "Share of each row's front that the column's does not dominate:\n"
+                + self.non_dominated.to_string(float_format="{:.2f}".format, na_rep="-"),
+            ]
+        )

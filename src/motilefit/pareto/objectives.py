@@ -1,0 +1,80 @@
+"""Objectives: distances between a simulation and the data, each to be made small."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..data.track_batch import TrackBatch
+from ..stats.base import Statistic, mean_by_group
+from ..stats.ks import ks_distance
+from ..stats.profile import MotilityProfile
+from ..stats.selection import as_list, select
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """The KS distance between the simulated and the observed values of a measure of tracks.
+
+    Parameters
+    ----------
+    values : function
+        Takes a motility profile and returns the values, as in ``lambda profile: profile.by_track["median_speed"]``.
+    """
+
+    name: str
+    values: Callable[[MotilityProfile], Any]
+
+    def measure(self, batches: Sequence[Any]) -> np.ndarray:
+        if not all(isinstance(batch, TrackBatch) for batch in batches):
+            raise TypeError(f"The objective {self.name} needs Tracks. For other data, give objectives=[statistics].")
+        values = np.concatenate([np.ravel(self.values(MotilityProfile(batch))) for batch in batches])
+        values.sort()
+        return values[: values.searchsorted(values.dtype.type(np.nan))] if values.dtype.kind == "f" else values
+
+    def distance(self, simulated: np.ndarray, observed: np.ndarray) -> float:
+        return ks_distance(simulated, observed)
+
+
+speed = Distribution("speed", lambda profile: profile.speed)
+turn_speed = Distribution("turn_speed", lambda profile: profile.turn_speed)
+meandering = Distribution("meandering", lambda profile: profile.meandering)
+PROFILE = (speed, turn_speed, meandering)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The root mean square difference of a statistic's elements, in its own units."""
+
+    statistic: Statistic
+
+    @property
+    def name(self) -> str:
+        return self.statistic.name
+
+    def measure(self, batches: Sequence[Any]) -> np.ndarray:
+        values = np.concatenate([self.statistic.evaluate(batch).reshape(len(batch), -1) for batch in batches])
+        return mean_by_group(values[None], np.zeros(len(values), np.int64), 1).ravel()
+
+    def distance(self, simulated: np.ndarray, observed: np.ndarray) -> float:
+        if simulated.shape != observed.shape:
+            raise ValueError(
+                f"The statistic {self.name} has {observed.size} observed and {simulated.size} simulated elements."
+            )
+        known = np.isfinite(observed)
+        return float(np.sqrt(np.mean((simulated - observed)[known] ** 2))) if known.any() else np.nan
+
+
+Objective = Distribution | Difference
+
+
+def select_objectives(objectives: Any) -> tuple[Objective, ...]:
+    """Accept distributions, statistics, plain functions, and the names of built-in ones."""
+    named = {objective.name: objective for objective in PROFILE}
+    entries = (named.get(entry, entry) if isinstance(entry, str) else entry for entry in as_list(objectives))
+    chosen = tuple(entry if isinstance(entry, Distribution) else Difference(select(entry)[0]) for entry in entries)
+    names = [objective.name for objective in chosen]
+    if not names or len(set(names)) < len(names):
+        raise ValueError(f"objectives is {names}, but it needs one or more, each with its own name.")
+    return chosen

@@ -1,0 +1,152 @@
+"""Measures that compare a track with itself some frames later: MSD and displacement autocorrelation."""
+
+import numpy as np
+
+from .._jit import kernel, vectorised
+from ..data.track_batch import TrackBatch
+from .steps import STILL
+
+_MOST_DIRECT_LAGS = 300  # beyond this a Fourier transform is quicker
+
+
+def frame_spans(batch: TrackBatch) -> np.ndarray:
+    """The frames from each track's first point to its last."""
+    return batch.frame[batch.spans[:, 1] - 1] - batch.frame[batch.spans[:, 0]]
+
+
+def usual_lags(batch: TrackBatch) -> int:
+    """A quarter of the longest track, as in Read et al. (2016), but at least 2."""
+    return max(2, (int(frame_spans(batch).max(initial=0)) + 1) // 4)
+
+
+def msd_by_movie(batch: TrackBatch, lags: int) -> tuple[np.ndarray, np.ndarray]:
+    """Weighted sums of the tracks' MSDs over all time origins, and the weights, by movie and by lag from 1.
+
+    Displacements that overlap are not independent, so a track counts by its effective number of them (Qian,
+    Sheetz & Elson 1991), as in trackpy.
+    """
+    movie, long = batch.track_movie, np.minimum(frame_spans(batch), lags) > _MOST_DIRECT_LAGS
+    totals, weights = np.zeros((2, len(batch.movie_tracks) - 1, lags))
+    _add_directly(batch.position, batch.frame, batch.spans[~long], movie[~long], totals, weights)
+    for (start, stop), index in zip(batch.spans[long], movie[long], strict=True):
+        frames = batch.frame[start:stop] - batch.frame[start]
+        squares, pairs = _by_fourier(batch.position[:, start:stop], frames, lags)
+        _add_track(squares, pairs, frames[-1] + 1, totals[index], weights[index])
+    return totals, weights
+
+
+def msd_curve(batch: TrackBatch) -> tuple[np.ndarray, np.ndarray]:
+    """Lag times in minutes, and the MSD of all the batch's tracks at each. A lag with no data is NaN."""
+    lags, intervals = usual_lags(batch), np.tile(batch.intervals, len(batch))
+    totals, weights = msd_by_movie(batch, lags)
+    times = np.outer(intervals, np.arange(1, lags + 1)).round(6)
+    longest = ((frame_spans(batch) + 1) * batch.track_interval).max(initial=0)
+    kept = (times <= longest / 4 + 1e-6) | (np.arange(lags) < 2)
+    minutes, which = np.unique(times[kept], return_inverse=True)
+    total, weight = (np.bincount(which, values[kept]) for values in (totals, weights))
+    return minutes, total / np.where(weight > 0, weight, np.nan)
+
+
+def log_log_slope(minutes: np.ndarray, msd: np.ndarray) -> float:
+    known = msd > 0
+    return float(np.polyfit(np.log(minutes[known]), np.log(msd[known]), 1)[0]) if known.sum() > 1 else np.nan
+
+
+def _by_fourier(position: np.ndarray, frames: np.ndarray, lags: int) -> tuple[np.ndarray, np.ndarray]:
+    """|b − a|² = a² + b² − 2 a·b, and each term summed over pairs is a correlation."""
+    from scipy import fft
+
+    size, lags = fft.next_fast_len(int(frames[-1]) + 1 + lags, real=True), min(lags, int(frames[-1]))
+    series, centred = np.zeros((5, size)), position - position.mean(axis=1, keepdims=True, dtype=float)
+    series[:3, frames], series[3, frames], series[4, frames] = centred, 1, (centred**2).sum(axis=0)
+    spectra = fft.rfft(series)
+    power = spectra[:4].real ** 2 + spectra[:4].imag ** 2
+    squares, pairs = fft.irfft([2 * (spectra[3].conj() * spectra[4]).real - 2 * power[:3].sum(axis=0), power[3]], size)
+    return np.maximum(squares[1 : lags + 1], 0), np.rint(pairs[1 : lags + 1])
+
+
+@vectorised
+def _spread_out(position: np.ndarray, frame: np.ndarray, start: int, stop: int, dense: np.ndarray) -> int:
+    """Lay a track out by frame: three rows of position, and a fourth that is 0 in its gaps."""
+    frames = frame[stop - 1] - frame[start] + 1
+    for index in range(frames):
+        dense[3, index] = 0
+    for point in range(np.uint64(start), np.uint64(stop)):
+        at = np.uint64(frame[point] - frame[start])
+        dense[0, at], dense[1, at], dense[2, at] = position[0, point], position[1, point], position[2, point]
+        dense[3, at] = 1
+    return frames
+
+
+@kernel
+def _buffer(frame: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    longest = 0
+    for track in range(len(spans)):
+        longest = max(longest, frame[spans[track, 1] - 1] - frame[spans[track, 0]])
+    return np.zeros((4, longest + 1))
+
+
+@vectorised
+def _lagged(dense: np.ndarray, frames: int, lag: int, difference: bool) -> tuple[float, float]:
+    """The sum over pairs of the squared difference or else of the dot product, and the number of pairs."""
+    total = pairs = 0.0
+    for early in range(np.uint64(max(frames - lag, 0))):
+        late, term = early + np.uint64(lag), 0.0
+        for axis in range(3):
+            a, b = dense[axis, early], dense[axis, late]
+            term += (b - a) ** 2 if difference else a * b
+        both = dense[3, early] * dense[3, late]
+        total, pairs = total + both * term, pairs + both
+    return total, pairs
+
+
+@kernel
+def _add_directly(
+    position: np.ndarray,
+    frame: np.ndarray,
+    spans: np.ndarray,
+    movie: np.ndarray,
+    totals: np.ndarray,
+    weights: np.ndarray,
+) -> None:
+    dense, (squares, pairs) = _buffer(frame, spans), np.empty((2, totals.shape[1]))
+    for track in range(len(spans)):
+        frames = _spread_out(position, frame, spans[track, 0], spans[track, 1], dense)
+        lags = min(totals.shape[1], frames - 1)
+        for lag in range(lags):
+            squares[lag], pairs[lag] = _lagged(dense, frames, lag + 1, True)
+        _add_track(squares[:lags], pairs, frames, totals[movie[track]], weights[movie[track]])
+
+
+@vectorised
+def _add_track(squares: np.ndarray, pairs: np.ndarray, frames: int, totals: np.ndarray, weights: np.ndarray) -> None:
+    for index in range(len(squares)):
+        lag, room = index + 1.0, frames - index - 1.0
+        if lag > room:
+            effective = 1 / (1 + (room**3 - 4 * lag * room**2 + 4 * lag - room) / (6 * room * lag**2))
+        else:
+            effective = 6 * lag * room**2 / (4 * room * lag**2 + 2 * room + lag - lag**3)
+        totals[index] += effective / room * squares[index]
+        weights[index] += effective / room * pairs[index]
+
+
+def autocorrelation_by_track(batch: TrackBatch, lags: int) -> np.ndarray:
+    """mean(d(t) · d(t + k)) / mean(d(t) · d(t)) of each track's steps d, by lag k from 1 and by track."""
+    return _autocorrelation(batch.position, batch.frame, batch.spans, lags)
+
+
+@kernel
+def _autocorrelation(position: np.ndarray, frame: np.ndarray, spans: np.ndarray, lags: int) -> np.ndarray:
+    dense, result = _buffer(frame, spans), np.full((lags, len(spans)), np.nan)
+    for track in range(len(spans)):
+        steps = _spread_out(position, frame, spans[track, 0], spans[track, 1], dense) - 1
+        for index in range(steps):
+            for axis in range(3):
+                dense[axis, index] = dense[axis, index + 1] - dense[axis, index]
+            dense[3, index] *= dense[3, index + 1]
+        power, count = _lagged(dense, steps, 0, False)
+        if power > STILL**2:
+            for lag in range(1, min(lags + 1, steps)):
+                total, pairs = _lagged(dense, steps, lag, False)
+                result[lag - 1, track] = total / pairs / (power / count)
+    return result

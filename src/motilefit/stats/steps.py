@@ -1,0 +1,81 @@
+"""Speeds, turns and meandering: the measures from which the others are made."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._jit import kernel, uncounted
+from ..data.track_batch import TrackBatch
+from .base import remembered
+
+STILL = 1e-6  # µm: a shorter step has no direction
+
+
+class Steps(NamedTuple):
+    """The steps of a batch's tracks, one track after another, without those that cross a gap."""
+
+    speed: np.ndarray  # µm/min
+    speed_starts: np.ndarray  # where each track starts in `speed`
+    turn: np.ndarray  # °/min
+    turn_starts: np.ndarray
+    turn_step: np.ndarray  # for each turn, the step after it; the step before is the previous one
+    meandering: np.ndarray  # for each track; NaN if it never moved
+
+
+def steps_of(batch: TrackBatch) -> Steps:
+    return remembered(batch, Steps, lambda: _measure(batch))
+
+
+def _measure(batch: TrackBatch) -> Steps:
+    steps = _trace(batch.position, batch.frame, batch.time, batch.spans)
+    np.arccos(steps.turn, out=steps.turn)  # NumPy's uses SIMD
+    _per_minute(steps.turn, steps.turn_starts[batch.movie_tracks], batch.intervals)
+    return steps
+
+
+@kernel
+def _trace(position: np.ndarray, frame: np.ndarray, time: np.ndarray, spans: np.ndarray) -> Steps:
+    """As `Steps`, but with the cosines of the turns. Each value is written, and kept only if it is valid."""
+    tracks, room = len(spans), (spans[:, 1] - spans[:, 0]).sum()
+    speed, cosine, turn_step = np.empty(room, position.dtype), np.empty(room, position.dtype), np.empty(room, np.int32)
+    speed_starts, turn_starts = np.zeros(tracks + 1, np.int64), np.zeros(tracks + 1, np.int64)
+    meandering, (x, y, z), speeds, turns = np.empty(tracks), (position[0], position[1], position[2]), 0, 0
+    for track in range(tracks):
+        first, last = np.uint64(spans[track, 0]), np.uint64(spans[track, 1] - 1)
+        u0 = v0 = w0 = length0 = x[first] - x[first]
+        path, directed0 = 0.0, False
+        for point in range(first, last):
+            after = point + np.uint64(1)
+            u, v, w = x[after] - x[point], y[after] - y[point], z[after] - z[point]
+            length, unbroken = np.sqrt(u * u + v * v + w * w), frame[after] - frame[point] == 1
+            directed = unbroken & (length > STILL)
+            cosine[np.uint64(turns)] = (u * u0 + v * v0 + w * w0) / (length * length0)
+            turn_step[np.uint64(turns)] = speeds
+            speed[np.uint64(speeds)] = length / (time[after] - time[point])
+            turns, speeds, path = turns + (directed & directed0), speeds + unbroken, path + length
+            u0, v0, w0, length0, directed0 = u, v, w, length, directed
+        net = np.sqrt((x[last] - x[first]) ** 2 + (y[last] - y[first]) ** 2 + (z[last] - z[first]) ** 2)
+        # Straight tracks are common, and must tie at 1 whatever the rounding.
+        meandering[track] = np.nan if path <= STILL else 1.0 if net > path * (1 - 1e-6) else net / path
+        speed_starts[track + 1], turn_starts[track + 1] = speeds, turns
+    for turn in range(turns):
+        cosine[turn] = 1 if cosine[turn] > 1 - 1e-6 else max(cosine[turn], -1)
+    return Steps(speed[:speeds], speed_starts, cosine[:turns], turn_starts, turn_step[:turns], meandering)
+
+
+@uncounted
+def _per_minute(turn: np.ndarray, movie_starts: np.ndarray, intervals: np.ndarray) -> None:
+    for movie in range(len(movie_starts) - 1):
+        scale = 180 / np.pi / intervals[movie % len(intervals)]
+        for index in range(np.uint64(movie_starts[movie]), np.uint64(movie_starts[movie + 1])):
+            turn[index] *= scale
+
+
+@kernel
+def medians(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The median of each run of values, or NaN for an empty run."""
+    result = np.full(len(starts) - 1, np.nan)
+    for run in range(len(result)):
+        if starts[run + 1] > starts[run]:
+            result[run] = np.median(values[starts[run] : starts[run + 1]])
+    return result
