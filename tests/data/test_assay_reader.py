@@ -19,16 +19,6 @@ def cells_of(assay):
     return np.column_stack(assay.wells[0].final[1:])
 
 
-@pytest.fixture(scope="module")
-def write(tmp_path_factory):
-    def write(content):
-        path = tmp_path_factory.mktemp("well") / "cells.csv"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return write
-
-
 @given(
     form=st.sampled_from([",.", ";.", ";,", "\t.", "\t,", " .", " ,", "|."]),
     header=st.sampled_from([None, ("x", "y"), ("X", "Y"), ("X_µm", "Y_µm"), ("Position.X", "Position.Y")]),
@@ -71,6 +61,7 @@ def test_columns_and_units_are_taken_from_the_headings(write, text, options):
         ("x,y\n1,2\n3,\n", "line 3.*'y' is missing"),
         ("x,y\nNA,2\n3,4\n", "line 2.*'x' is missing"),
         ("x,y\n#DIV/0!,2\n3,4\n", "line 2.*DIV"),
+        ("x,y\n1,2\nNA,NA\n", "line 3.*'x' is missing"),
         ("5,\n3,4\n", "line 1.*missing"),
         ("x,y\n1,2\n3,oops\n", "line 3.*'oops'"),
         ("x,y\n1,2\n1445,4\n", "line 3.*outside the field"),

@@ -39,14 +39,14 @@ def _describe_movie(movie: Movie) -> str:
     steps, extent = Steps.of(movie), " × ".join(f"{side:.4g}" for side in np.ptp(movie.position, axis=0))
     facts = [
         f"{_totals([movie])} in {extent} µm",
-        f"{counted(int(movie.frame.max()) + 1, 'frames')} {_duration(movie.frame_interval)} apart",
+        f"{counted(int(movie.frame.max()) + 1, 'frames')} {duration(movie.frame_interval)} apart",
         f"median speed {np.median(steps.speed):.3g} µm/min" if len(steps.point) else "no steps",
         counted(int((steps.frames > 1).sum()), "gaps"),
     ]
     return "; ".join(facts)
 
 
-def _duration(minutes: float) -> str:
+def duration(minutes: float) -> str:
     if minutes < 2:
         return f"{minutes * 60:.4g} s"
     return f"{minutes:.4g} min" if minutes < 120 else f"{minutes / 60:.4g} h"

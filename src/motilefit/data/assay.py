@@ -1,13 +1,15 @@
 """An assay: wells that were imaged at two or more times, real or simulated."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .account import remarks
 from .assay_batch import AssayBatch, Schedule, offsets
 from .lattice import Lattice
 from .wells import Well
@@ -25,11 +27,17 @@ class Assay:
         The sites that statistics and models put the cells on.
     names : tuple of str
         One for each well.
+    dropped : dict
+        How many rows were left out, for each reason.
+    notes : tuple of str
+        Whatever else was done to the data.
     """
 
     wells: tuple[Well, ...]
     lattice: Lattice
     names: tuple[str, ...]
+    dropped: Mapping[str, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def from_batch(cls, batch: AssayBatch, names: tuple[str, ...]) -> "Assay":
@@ -94,7 +102,7 @@ class Assay:
             counts = ", ".join(f"{len(image.x)} cells at {image.time:g} h" for image in well.snapshots)
             tracks = len(np.unique(well.tracks.track))
             lines.append(f"  {name}: {counts}" + (f"; {tracks} tracked" if tracks else ""))
-        return "\n".join(lines)
+        return "\n".join(lines + remarks(self.dropped, self.notes))
 
 
 def design_of(lattice: Lattice, schedule: Schedule) -> dict[str, Any]:

@@ -1,93 +1,102 @@
-"""Find the columns that we need among a table's headings, and the units that the headings state."""
+"""Recognise headings, and the units that they state."""
 
 import re
-from collections.abc import Mapping
-from typing import NamedTuple
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-
-from .tables import Table
 from .units import HOURS_IN, MICRONS_IN
 
-PIXELS, FRAMES = {"px", "pix", "pixel", "pixels"}, {"frame", "frames"}
-_UNITS = {*HOURS_IN, *MICRONS_IN, *PIXELS} - {"m", "d"}
+#: Roles, and the headings or column numbers that the user named for them. None rules a role out.
+Chosen: TypeAlias = Mapping[str, Any]
+
+AXES = ("x", "y", "z")
+PIXELS, FRAMES = {"px", "pix", "pixel", "pixels", "voxel", "voxels"}, {"frame", "frames", "slice", "slices"}
 _COORDINATE = (
-    *("{}", "position{}", "{}position", "pos{}", "{}pos", "centroid{}", "{}centroid"),
-    *("center{}", "centre{}", "{}coordinate", "{}coord"),
+    "{0}",
+    "(position|pos|centroid|center|centre|location|coordinate|coord){0}|{0}(position|pos|centroid|coordinate|coord)",
+    ".*locationcenter{0}",
+    ".*areashapecenter{0}",
 )
-#: For each role, its headings without case, spaces, punctuation or unit, the most trusted first.
-HEADINGS = {
-    "x": tuple(pattern.format("x") for pattern in _COORDINATE),
-    "y": tuple(pattern.format("y") for pattern in _COORDINATE),
-    "z": tuple(pattern.format("z") for pattern in _COORDINATE),
-    "track": ("trackid", "track", "ntrack", "trackn", "tracknumber", "particle", "cellid", "cell", "id"),
-    "time": ("time", "t"),
-    "frame": ("frame", "framenumber", "slice", "timepointid"),
+_NUMBERED = "(id|n|no|nr|num|number|index)"
+#: For each role, patterns of its headings without case, spaces, punctuation or unit, the most trusted first.
+HEADINGS: Mapping[str, tuple[str, ...]] = {
+    **{axis: tuple(pattern.format(axis) for pattern in _COORDINATE) for axis in AXES},
+    "track": (
+        "trackid",
+        f"(track|trajectory|traj){_NUMBERED}?|ntrack|trackname|tid",
+        "particle(id)?",
+        f"cell{_NUMBERED}",
+        "cell",
+        "id",
+    ),
+    "time": ("time|elapsedtime", "t|positiont", "timestamp|hours?|minutes?|seconds?"),
+    "frame": (f"frame{_NUMBERED}?", f"timeindex|timepoint{_NUMBERED}", f"slice{_NUMBERED}?"),
+    # Every column that matches helps to tell movies apart.
+    "movie": (
+        f"(movie|video|well){_NUMBERED}?|(movie|video|well)name",
+        "(original)?image(name)?|file(name)?",
+        f"(experiment|condition|treatment|plate|sample|replicate|series|fov|field|site){_NUMBERED}?",
+    ),
 }
+_SUFFIXES = {"time": {*HOURS_IN, *FRAMES} - {"m", "d"}} | {axis: {*MICRONS_IN, *PIXELS} for axis in AXES}
 
 
 class Column(NamedTuple):
-    heading: object
+    number: int
     unit: str  # empty if none is stated
 
 
-def find(table: Table, role: str, chosen: Mapping[str, object]) -> Column | None:
-    """The column that plays a role. `chosen` maps roles to the headings that the user named."""
-    headings = list(table.frame.columns)
-    if role in chosen:
-        matches = [h for h in headings if str(h).strip().lower() == str(chosen[role]).strip().lower()]
-        if not matches:
-            raise ValueError(f"{table.name} has no column {chosen[role]!r}. It has {_listed(table)}.")
-    else:
-        ranked = ([h for h in headings if _split(h)[0] == name] for name in HEADINGS[role])
-        matches = next(filter(None, ranked), [])
-    if len(matches) > 1:
-        raise ValueError(
-            f"{table.name} has more than one column that could be {role}: {matches}. Rename one, or choose "
-            f'with columns={{"{role}": ...}}.'
-        )
-    return Column(matches[0], _split(matches[0])[1]) if matches else None
+@lru_cache(maxsize=2**14)
+def split(heading: str, role: str = "") -> tuple[str, str]:
+    """'Position X [µm]' gives ('positionx', 'µm'). A bare last word is a unit only if it suits the role."""
+    text = unicodedata.normalize("NFKC", heading).lower().strip()
+    if bracketed := re.fullmatch(r"(.+)[(\[](.*)[)\]]", text):
+        return _key(bracketed[1]), unit_in(bracketed[2]) or bracketed[2].strip()
+    worded = re.fullmatch(r"(.+?)(?:[ _]in)?[ _./,-]+([^ _./,-]+)", text)
+    if worded and unit_in(worded[2]) in _SUFFIXES.get(role, ()):
+        return _key(worded[1]), unit_in(worded[2])
+    return _key(text), text if role == "time" and len(text) > 3 and text in HOURS_IN else ""
 
 
-def require(table: Table, role: str, chosen: Mapping[str, object]) -> Column:
-    if (column := find(table, role, chosen)) is None:
-        raise ValueError(
-            f'{table.name} has no column for {role}. It has {_listed(table)}. Name it with columns={{"{role}": ...}}.'
-        )
-    return column
+def unit_in(text: str) -> str:
+    """The unit that a text names, if any. A µ often comes out of other programs as something else."""
+    word = re.sub(r"^([^\x00-\x7f]|[?]|\\xb5)+m$", "µm", text.strip().strip("()[]. ").lower())
+    return word if word in HOURS_IN or word in MICRONS_IN or word in PIXELS or word in FRAMES else ""
 
 
-def positions(table: Table, chosen: Mapping[str, object], pixel_size: float | None) -> tuple[np.ndarray, np.ndarray]:
-    """Every row's x and y, in µm."""
-    if not table.has_header and table.frame.shape[1] == 2 and chosen.get("x") not in (0, 1):
-        found = [Column(0, ""), Column(1, "")]
-    else:
-        found = [require(table, role, chosen) for role in "xy"]
-    x, y = (table.numbers(column.heading) * _microns(table, column, pixel_size) for column in found)
-    return x, y
+def matching(headings: Sequence[str], role: str, pattern: str) -> list[int]:
+    return [number for number, heading in enumerate(headings) if re.fullmatch(pattern, split(heading, role)[0])]
 
 
-def _microns(table: Table, column: Column, pixel_size: float | None) -> float:
-    if pixel_size is not None:
-        return pixel_size
-    if column.unit and column.unit not in MICRONS_IN:
-        raise ValueError(
-            f"{table.name}: '{column.heading}' is in {column.unit}. Give pixel_size=, the µm in one of those."
-        )
-    return MICRONS_IN.get(column.unit, 1.0)
+def named(headings: Sequence[str], choice: object) -> list[int]:
+    """The columns with the heading that a user gave: exactly, or else in any case and spacing."""
+    exact = [number for number, heading in enumerate(headings) if heading == str(choice)]
+    return exact or [number for number, heading in enumerate(headings) if _loose(heading) == _loose(str(choice))]
 
 
-def _split(heading: object) -> tuple[str, str]:
-    """'Position X [µm]' gives ('positionx', 'µm')."""
-    text = str(heading).lower()
-    if bracketed := re.fullmatch(r"(.+)[(\[](.*)[)\]]\s*", text):
-        return "".join(re.findall(r"[^\W_]+", bracketed[1])), bracketed[2].strip()
-    words = re.findall(r"[^\W_]+", text)
-    if len(words) > 1 and words[-1] in _UNITS:
-        return "".join(words[:-1]), words[-1]
-    return "".join(words), ""
+def count_roles(cells: Sequence[str], chosen: Chosen) -> int:
+    """How much a row looks like a header."""
+    return sum(
+        bool(matching(cells, role, "|".join(patterns)) or (role in chosen and named(cells, chosen[role])))
+        for role, patterns in HEADINGS.items()
+    )
 
 
-def _listed(table: Table) -> str:
-    count = table.frame.shape[1]
-    return f"the columns {list(table.frame.columns)}" if table.has_header else f"{count} unnamed columns, from 0"
+def checked_choices(columns: Chosen | None) -> Chosen:
+    """The `columns` option. For wells, "well" is another word for "movie"."""
+    if columns is not None and not isinstance(columns, Mapping):
+        raise TypeError(f'columns is {columns!r}, but it must be a dict such as {{"x": "Centre X"}}.')
+    chosen = {{"well": "movie", "t": "time"}.get(role, role): choice for role, choice in (columns or {}).items()}
+    if unknown := set(chosen) - set(HEADINGS):
+        raise ValueError(f"columns has {sorted(unknown)}, but its keys must be among {[*HEADINGS, 'well']}.")
+    return chosen
+
+
+def _key(text: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", text)
+
+
+def _loose(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).lower().split())

@@ -1,53 +1,131 @@
-"""Read tracks from tables."""
+"""Read tracks from the files that trackers write."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
-import pandas as pd
 
-from .clock import frames_from_times, usual_interval
-from .columns import _microns, find, positions, require
-from .movie import Movie
-from .tables import Source, Table, read_table
-from .track_labels import Labels
+from .assembly import assemble
+from .columns import Chosen, checked_choices
+from .points import Points, read_points, tally
+from .scale import Scale
+from .sources import Source, movie_names, open_table, titles
 from .tracks import Tracks
-from .units import HOURS_IN, Duration, to_hours
+from .units import Duration
+
+T = TypeVar("T")
+#: One value for all movies, a list with one for each source, or a dict by the name of the movie or source.
+Each: TypeAlias = T | Sequence[T | None] | Mapping[str, T] | None
+_NEEDS = ("track", "time")
 
 
 def read_tracks(
-    source: Source | Sequence[Source],
+    source: Source | Sequence[Source] | Mapping[str, Source],
     *,
-    frame_interval: Duration | None = None,
-    time_unit: str | None = None,
-    pixel_size: float | None = None,
-    columns: Mapping[str, object] | None = None,
+    frame_interval: Each[Duration] = None,
+    time_unit: Each[str] = None,
+    pixel_size: Each[float] = None,
+    z_step: Each[float] = None,
+    columns: Chosen | None = None,
+    sheet: str | int | Sequence[str | int] | None = None,
 ) -> Tracks:
-    """Read a table of tracks, or a list of them, each of which is a movie."""
-    sources = list(source) if isinstance(source, list | tuple) else [source]
-    tables = [read_table(one, f"movie {number}") for number, one in enumerate(sources, 1)]
-    minutes = None if frame_interval is None else 60 * to_hours(frame_interval, "frame_interval")
-    movies, labels = zip(*(_movie(t, columns or {}, minutes, time_unit, pixel_size) for t in tables), strict=True)
-    return Tracks(movies, tuple(Path(table.name).stem for table in tables), labels=labels)
+    """Read cell tracks, recognising the format from the content.
+
+    Imaris, TrackMate, Manual Tracking, ibidi, MTrackJ, trackpy, btrack, napari, CellProfiler, celltrackR, GEFF and
+    plain tables are read. No unit is guessed: the four options for scale override the file, and are required where
+    it has none. Each takes one value, a list with one for each source, or a dict by movie name. Print the result to
+    see what was dropped.
+
+    Parameters
+    ----------
+    source : path, DataFrame, or a list or dict of them
+        Each is one movie, or several if it has a column that names them. A dict's keys name the movies.
+    frame_interval : time, optional
+        The time between frames, such as "24 s".
+    time_unit : str, optional
+        The unit of the time column: "ms", "s", "min", "h" or "d".
+    pixel_size : float, optional
+        The µm in one unit of x and y.
+    z_step : float, optional
+        The µm in one unit of z. By default it is `pixel_size`.
+    columns : dict, optional
+        The headings or numbers of "x", "y", "z", "track", "time", "frame" or "movie". None leaves one out.
+    sheet : str or list of str, optional
+        The sheets of a workbook, each a movie. It is needed only if several hold tracks.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"track": [7, 7, 7], "frame": [1, 2, 4], "x": [0, 3, 9], "y": [0, 4, 12]})
+    >>> read_tracks(table, frame_interval="30 s")
+    Tracks in 2D: 1 movie, 1 track, 3 points
+      movie 1: 1 track, 3 points in 9 × 12 µm; 4 frames 30 s apart; median speed 10 µm/min; 1 gap
+    """
+    chosen, sources = checked_choices(columns), _titled(source, sheet)
+    read = {
+        title: read_points(open_table(one, title, chosen, _NEEDS), chosen, _NEEDS) for title, one in sources.items()
+    }
+    parts = [(title, own, part) for title, points in read.items() for own, part in points.movies()]
+    keyed = isinstance(source, Mapping)
+    alone = Counter(title for title, _, _ in parts)
+    names = movie_names([(title, "" if keyed and alone[title] == 1 else own) for title, own, _ in parts])
+    options = {"frame_interval": frame_interval, "time_unit": time_unit, "pixel_size": pixel_size, "z_step": z_step}
+    by_name = [_by_name(value, option, list(sources), names) for option, value in options.items()]
+    axes = _axes(read)
+    movies, labels = zip(
+        *(
+            assemble(part, Scale.of(*(each.get(name, each.get(title)) for each in by_name)), axes)
+            for name, (title, _, part) in zip(names, parts, strict=True)
+        ),
+        strict=True,
+    )
+    dropped, notes = tally(read.values())
+    return Tracks(movies, tuple(names), labels=labels, dropped=dropped, notes=notes)
 
 
-def _movie(
-    table: Table, chosen: Mapping[str, object], interval: float | None, unit: str | None, pixel_size: float | None
-) -> tuple[Movie, Labels]:
-    axes = list(positions(table, chosen, pixel_size))
-    if (z := find(table, "z", chosen)) is not None and np.ptp(depth := table.numbers(z.heading)):
-        axes.append(depth * _microns(table, z, pixel_size))
-    track, ids = pd.factorize(table.numbers(require(table, "track", chosen).heading).astype(int), sort=True)
-    counter = require(table, "time" if interval is None else "frame", chosen)
-    scale = interval or 60 * HOURS_IN.get(unit or counter.unit, 0)
-    if not scale:
-        raise ValueError(f"{table.name}: '{counter.heading}' has no unit. Give time_unit or frame_interval.")
-    time = table.numbers(counter.heading) * scale
-    order = np.lexsort((time, track))
-    track, time = track[order].astype(np.int64), time[order] - time.min()
-    linked = np.diff(track) == 0
-    if not linked.any() or not np.diff(time)[linked].all():
-        raise ValueError(f"{table.name}: expected tracks of several points, each at a time of its own.")
-    interval = interval or usual_interval(np.diff(time)[linked])
-    frame = frames_from_times(time, linked, interval)
-    return Movie(track, frame, time, np.column_stack(axes)[order], interval), Labels(ids)
+def _titled(source: Any, sheet: Any) -> dict[str, Any]:
+    if isinstance(source, Mapping):
+        listed = list(source.values())
+    else:
+        listed = list(source) if isinstance(source, Iterator | list | tuple) else [source]
+    if not listed:
+        raise ValueError("source is empty, but it must hold a file or a DataFrame. If it came from a glob, check that.")
+    sheets = [] if sheet is None else list(sheet) if isinstance(sheet, list | tuple) else [sheet]
+    if len(sheets) > 1 and isinstance(source, Mapping):
+        raise ValueError("With a dict of sources, give each sheet a key of its own, as the pair (path, sheet).")
+    if sheets and not all(isinstance(one, str | os.PathLike) for one in listed):
+        raise ValueError(f"sheet is {sheet!r}, but only a workbook's path can have sheets. Leave it out.")
+    listed = [(one, name) for one in listed for name in sheets] or listed
+    names = list(map(str, source)) if isinstance(source, Mapping) else titles(listed, "movie")
+    return dict(zip(names, listed, strict=True))
+
+
+def _by_name(value: Any, option: str, sources: list[str], movies: list[str]) -> dict[str, Any]:
+    if isinstance(value, Mapping):
+        if unknown := set(map(str, value)) - {*sources, *movies}:
+            raise ValueError(f"{option} names {sorted(unknown)}, but the movies are {movies}.")
+        return {str(name): own for name, own in value.items()}
+    if not isinstance(value, list | tuple):
+        return dict.fromkeys(sources, value)
+    if len(value) != len(sources):
+        raise ValueError(
+            f"{option} has {len(value)} values, but there are {len(sources)} sources. Give one value, one for each "
+            f"source, or a dict by the movies' names: {movies}."
+        )
+    return dict(zip(sources, value, strict=True))
+
+
+def _axes(read: dict[str, Points]) -> str:
+    """A z that never changes within a movie is how trackers write 2D."""
+    deep = {
+        title: "z" in points.rows and any(np.ptp(part.rows["z"].to_numpy()) for _, part in points.movies())
+        for title, points in read.items()
+    }
+    if len(set(deep.values())) > 1:
+        one, other = (read[next(title for title in deep if deep[title] == kind)].table.name for kind in (True, False))
+        raise ValueError(
+            f'{one} is in 3D, but {other} is in 2D. Read them apart, or project with columns={{"z": None}}.'
+        )
+    return "xyz" if any(deep.values()) else "xy"

@@ -1,0 +1,113 @@
+"""The rows of delimited text, once its layout is known. pandas reads them."""
+
+import re
+import warnings
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from .numerals import MISSING, is_number
+from .tables import HEAD_ROWS
+from .text import Text
+
+WHITESPACE = " "
+#: Neither a spreadsheet's #DIV/0! nor a cell called #12 is a comment.
+COMMENT = r"\s*#(?![A-Z/0]+[!?]|N/A|\d)"
+
+
+@dataclass(frozen=True)
+class Body:
+    text: Text
+    head: pd.DataFrame
+    separator: str
+    decimal: str
+    first_line: int
+    width: int  # of the header
+    widest: int  # of the first rows
+    has_header: bool
+
+    def load(self, labels: Collection[int], numbers: Collection[int]) -> pd.DataFrame:
+        # Ids are read far faster as numbers, but 007 and 1.10 are names.
+        counted = [column for column in labels if self.head[column].str.fullmatch(r"(0|-?[1-9]\d*)([.,]0)?|").all()]
+        frame = self._parse(set(labels).difference(counted))
+        if not all(_whole(frame[column]) for column in counted):
+            frame = self._parse(labels)
+        if frame[0].dtype.kind not in "iuf" and not all(frame[column].dtype.kind == "i" for column in numbers):
+            starts = frame[0].astype("category").cat
+            remarks = starts.categories[starts.categories.astype(str).str.match(COMMENT)]
+            frame = frame[~frame[0].isin(remarks)] if len(remarks) else frame
+        for column in range(self.width, self.widest):
+            if (stray := ~_blank(frame[column])).any():
+                raise self._too_many(stray.idxmax())
+        self._check_ends(frame)
+        return frame
+
+    def _parse(self, words: Collection[int]) -> pd.DataFrame:
+        body = self.text.head.split("\n", self.first_line - 1)[-1]
+        spaced = f"{self.separator} " in body or "\n " in f"\n{body}"  # allowing for that slows pandas by a third
+        # As words, NA and the like tell a row from a blank line. In a large file, that would cost too much.
+        missing = [""] if self.text.path is None else MISSING
+        with self.text.from_line(self.first_line) as options, warnings.catch_warnings():
+            warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # words among numbers get an error of ours
+            try:
+                frame = pd.read_csv(
+                    **options,
+                    sep=r"\s+" if self.separator == WHITESPACE else self.separator,
+                    decimal=self.decimal,
+                    names=range(self.widest),
+                    index_col=False,
+                    dtype={column: self._label_type(column) for column in words},
+                    keep_default_na=False,
+                    na_values={column: missing for column in range(self.widest) if column not in words},
+                    skipinitialspace=spaced,
+                    skip_blank_lines=False,  # so that the index counts lines
+                )
+            except pd.errors.ParserError as error:
+                if line := re.search(r"fields in line (\d+)", str(error)):
+                    raise self._too_many(int(line[1]) + self.first_line - 1 - options["skiprows"]) from error
+                raise ValueError(
+                    f"{self.text.name} is cut short, or has a quotation mark that is never closed ({error}). "
+                    "Export it again."
+                ) from error
+        return frame.set_axis(pd.RangeIndex(self.first_line, self.first_line + len(frame)))
+
+    def _label_type(self, column: int) -> type | str:
+        """Categories are faster than text, but pandas turns those that are all numbers into numbers."""
+        return object if self.head[column].map(is_number).any() else "category"
+
+    def _too_many(self, line: object) -> ValueError:
+        return ValueError(
+            f"{self.text.name}, line {line} has more than the {self.width} cells of the "
+            f"{'header' if self.has_header else 'first rows'}. Delete the extra ones. If they come from decimal "
+            "commas, save the table with semicolons or tabs between the columns."
+        )
+
+    def _check_ends(self, frame: pd.DataFrame) -> None:
+        """Refuse rows that stop early, where that would give a wrong number and not a missing one."""
+        if self.separator == WHITESPACE:
+            if (short := _blank(frame[self.width - 1]) & ~_blank(frame[0])).any():
+                raise ValueError(
+                    f"{self.text.name}, line {short.idxmax()}: a value is missing, or the file is cut short. With "
+                    f"spaces between them, every row needs all {self.width} cells, and headings must be single words."
+                )
+        elif not self.text.ends_in_newline and len(frame) > 1:
+            blank = frame.tail(HEAD_ROWS).apply(_blank).to_numpy()
+            always = (~blank[:-1][~blank[:-1].all(axis=1)]).all(axis=0).nonzero()[0]
+            if len(always) and blank[-1, always[-1] :].all() and not blank[-1].all():
+                raise ValueError(
+                    f"{self.text.name}, line {frame.index[-1]}: the file is cut short in the middle of a row, whose "
+                    "last value is missing. Copy or export it again."
+                )
+
+
+def _blank(values: pd.Series) -> pd.Series:
+    return values.isna() | values.isin(["", "\x1a"])
+
+
+def _whole(values: pd.Series) -> bool:
+    if values.dtype.kind != "f":
+        return values.dtype.kind == "i"
+    numbers = values.to_numpy()
+    return not (np.floor(numbers) < numbers).any() and not values.max() >= 2**53

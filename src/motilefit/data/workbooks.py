@@ -1,0 +1,77 @@
+"""Sheets of Excel and OpenDocument workbooks. Each is written out as text, and read like any other table."""
+
+import csv
+import io
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from .columns import Chosen
+from .delimited import delimited_table
+from .points import missing_role
+from .tables import HEAD_ROWS, Table
+from .text import Text, check_size
+
+#: How zip files (.xlsx, .ods) and compound files (.xls) start.
+SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MOST_UNPACKED = 1_000_000_000
+
+
+def workbook_table(path: Path, sheet: str | int | None, chosen: Chosen, needs: tuple[str, ...]) -> Table:
+    """The named sheet, or else the only one that has the columns that are needed."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                check_size(f"{path}, unpacked,", sum(part.file_size for part in archive.infolist()), _MOST_UNPACKED)
+        with path.open("rb") as file:  # given a path, calamine would go by its extension
+            book = CalamineWorkbook.from_filelike(file)
+        name = _only_suitable(path, book, chosen, needs) if sheet is None else _named(path, book.sheet_names, sheet)
+        return _table(path, book, name, chosen)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise ValueError(
+            f"{path} is not a text file, and as a workbook it is cut short, damaged or locked ({error}). Save it "
+            "again as .xlsx or CSV."
+        ) from error
+
+
+def _table(path: Path, book: Any, name: str, chosen: Chosen, most_rows: int | None = None) -> Table:
+    rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False, nrows=most_rows)
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_written, row) for row in rows)
+    return delimited_table(Text(f"{path}, sheet '{name}'", text.getvalue()), chosen, "row")
+
+
+def _written(cell: object) -> str:
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else " ".join(str(cell).split())
+
+
+def _only_suitable(path: Path, book: Any, chosen: Chosen, needs: tuple[str, ...]) -> str:
+    def suits(name: str) -> bool:
+        try:
+            return missing_role(_table(path, book, name, chosen, HEAD_ROWS), chosen, needs) is None
+        except ValueError:
+            return False
+
+    names: list[str] = book.sheet_names
+    suitable = names if len(names) == 1 else list(filter(suits, names))
+    if len(suitable) > 1:
+        raise ValueError(
+            f"{path} has positions in the sheets {suitable}. Choose with sheet={suitable[0]!r}, or give the pair "
+            "(path, sheet) in a list or dict."
+        )
+    if not suitable:
+        raise ValueError(
+            f"{path} holds no positions: none of its sheets {names[:30]} has columns for "
+            f"{', '.join(('x', 'y', *needs))}. Choose one with sheet= to see what it lacks."
+        )
+    return suitable[0]
+
+
+def _named(path: Path, names: list[str], sheet: str | int) -> str:
+    if found := [name for name in names if name.strip().lower() == str(sheet).strip().lower()]:
+        return found[0]
+    if isinstance(sheet, int) and 0 <= sheet < len(names):
+        return names[sheet]
+    raise ValueError(f"{path} has no sheet {sheet!r}. Choose among {names}.")
