@@ -1,0 +1,208 @@
+"""Which experiment, and which of its statistics, will say most about the parameters (Parker et al. 2018)."""
+
+import itertools
+import warnings
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from tqdm.auto import tqdm
+
+from .._checks import positive_number, whole_number
+from .._work import Streams, count_workers, progress_bar, run_in_batches
+from ..abc.adjustment import require_method
+from ..abc.information import PriorScale
+from ..abc.prior import prior_of
+from ..abc.set_gains import SetGains
+from ..abc.simulator import Simulator
+from ..models.base import as_row
+from ..models.exclusion import ExclusionProcess
+from ..results.labels import ModelCard, provenance
+from ..results.storage import stamp
+from ..stats import PARKER_2018
+from ..stats.base import as_batch
+from ..stats.selection import select
+from ..stats.tracking import has_tracks, measurable, needs_tracks
+
+_FEWEST_KEPT = 50
+_MOST_SETS = 100_000
+
+
+class _Design(NamedTuple):
+    simulator: Simulator
+    sets: np.ndarray  # a row of flags for each set, with one for each statistic
+    tracked: np.ndarray  # which statistics need tracks
+    truths: np.ndarray  # the parameters of the data sets
+
+
+def compare_designs(
+    designs: Mapping[str, Any],
+    *,
+    statistics: Any = None,
+    truth: Mapping[str, float] | None = None,
+    prior: Any = None,
+    draws: int = 20_000,
+    data_sets: int = 10,
+    largest_set: int = 3,
+    accept: float | None = None,
+    adjustment: str | None = "bounded",
+    seed: int | None = None,
+    workers: int | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """The expected information gain of each design, with every single statistic, pair and triple.
+
+    Parameters
+    ----------
+    designs : dict
+        Models by name. They must have the same parameters and prior.
+    statistics : list, optional
+        By default the 13 of `stats.PARKER_2018` for an `ExclusionProcess`, and otherwise the model's own. A design
+        without tracked cells leaves out those that need them.
+    truth : dict, optional
+        The parameters, or their rates, that you expect. By default the gain is averaged over the prior.
+    draws : int
+        The size of each design's reference table.
+    data_sets : int
+        How many simulated data sets rank the sets of statistics. As many others then score them, so that the
+        winner's gain is not flattered by its luck.
+    largest_set : int
+        The most statistics to combine.
+    accept : float, optional
+        The share of the table that each posterior keeps. By default, 200 draws.
+    adjustment : {"bounded", "plain", None}
+        "bounded" learns summaries and adjusts by leave-one-out residuals. "plain" is the paper's least squares,
+        which overstates the gain of long statistics. With None, no gain can be much above log(1 / `accept`).
+    prior, seed, workers, progress
+        As for `fit`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each `design` and set of `statistics`, the best first. `gain` is in nats, with its
+        `standard_error` over the data sets, and is followed by each parameter's own. `tracks` says whether the set
+        needs tracked cells, and `best` marks each design's winner for each `size`, with tracks and without.
+    """
+    require_method(adjustment)
+    streams, draws = Streams.from_seed(seed), whole_number(draws, "draws", least=1000)
+    data_sets, largest_set = whole_number(data_sets, "data_sets", least=2), whole_number(largest_set, "largest_set")
+    keep = min(200, draws // 20) if accept is None else round(positive_number(accept, "accept") * draws)
+    if not _FEWEST_KEPT <= keep <= draws // 2:
+        raise ValueError(f"accept={accept} keeps {keep} draws, but it must keep from {_FEWEST_KEPT} to half of them.")
+    if not isinstance(designs, Mapping) or not designs:
+        raise TypeError(f'designs must be a dict of models, such as {{"scratch": model}}, but it is {designs!r:.80}.')
+    tables = {}
+    with progress_bar("Designs", len(designs) * draws, show=progress) as bar:
+        prepared = _prepare(designs, statistics, truth, prior, largest_set, 2 * data_sets, streams)
+        for name, design in prepared.items():
+            gains = _gains(design, draws, keep, adjustment, streams.child(str(name)), workers, bar)
+            tables[name] = _tabulate(design, gains[:data_sets], gains[data_sets:])
+    table = pd.concat(tables, names=["design"]).sort_values("choosing", ascending=False, kind="stable")
+    groups = table.groupby(["design", "size", "tracks"], sort=False)
+    table.insert(2, "best", groups.cumcount().eq(0) & table.pop("choosing").notna())
+    first = next(iter(prepared.values())).simulator
+    settings = {
+        "designs": {str(name): design.simulator.card.settings for name, design in prepared.items()},
+        "statistics": list(dict.fromkeys(n for design in prepared.values() for n in design.simulator.layout.names)),
+        **{"truth": truth and dict(truth), "prior": first.prior.description, "draws": draws, "data_sets": data_sets},
+        **{"largest_set": largest_set, "accept": keep / draws, "adjustment": adjustment},
+    }
+    table.attrs = {**stamp("design_ranking"), **provenance(first.card, streams.seed, settings)}
+    return table
+
+
+def _prepare(
+    designs: Mapping[str, Any], statistics: Any, truth: Any, prior: Any, largest_set: int, count: int, streams: Streams
+) -> dict[str, _Design]:
+    """Try every design before any long work."""
+    for name, model in designs.items():
+        if isinstance(model, type) or not hasattr(model, "simulate"):
+            raise TypeError(f"The design {name!r} must be a model, such as ExclusionProcess(), but is {model!r:.80}.")
+    _require_one_prior(designs, prior)
+    # Every design meets the same true parameters, so that their differences are measured well.
+    truths = {name: _truths(model, prior, truth, count, streams) for name, model in designs.items()}
+    samples = {name: _sample(model, truths[name][0]) for name, model in designs.items()}
+    tracked = next(filter(has_tracks, samples.values()), None)
+    prepared = {}
+    for name, model in designs.items():
+        own = PARKER_2018 if isinstance(model, ExclusionProcess) else getattr(model, "statistics", ())
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", RuntimeWarning)  # from a user's mean over no tracks
+            chosen = measurable(select(own if statistics is None else statistics), samples[name], tracked)
+            flags = np.array([needs_tracks(entry, samples[name]) for entry in chosen])
+        if not chosen:
+            raise ValueError(f"The design {name!r} tracks no cells, and all of the statistics need tracks.")
+        sets = _sets(len(chosen), largest_set)
+        prepared[name] = _Design(Simulator(model, chosen, prior), sets, flags, truths[name])
+    return prepared
+
+
+def _require_one_prior(designs: Mapping[str, Any], prior: Any) -> None:
+    """A wider prior would pass for a better design."""
+    ranges = {}
+    for name, model in designs.items():
+        card = ModelCard.of(model)
+        factors = {rate.parameter: rate.factor for rate in card.rates.values()}
+        bounds = zip(card.parameters, prior_of(model, prior).bounds, strict=True)
+        ranges[name] = {key: [float(f"{end:.3g}") for end in ends * factors.get(key, 1)] for key, ends in bounds}
+    first, expected = next(iter(ranges.items()))
+    for name, found in ranges.items():
+        if found != expected:
+            raise ValueError(
+                f"Gains can be compared only under one prior, but in physical units {first!r} has {expected} and "
+                f'{name!r} has {found}. Give both the same, as in prior={{"diffusivity": (0, 1000), ...}}.'
+            )
+
+
+def _truths(model: Any, prior: Any, truth: Any, count: int, streams: Streams) -> np.ndarray:
+    used, card = prior_of(model, prior), ModelCard.of(model)
+    if truth is None:
+        return used.sample(count, streams.child("truths").generator())
+    row = as_row(truth, card.parameters, card.rates)[None]
+    if not used.contains(row)[0]:
+        raise ValueError(f"truth={dict(truth)} lies outside the prior, {used.description}. Widen it with prior=.")
+    return row.repeat(count, axis=0)
+
+
+def _sample(model: Any, row: np.ndarray) -> Any:
+    return as_batch(model.simulate(dict(zip(model.parameters, row.tolist(), strict=True)), seed=0))
+
+
+def _sets(count: int, largest: int) -> np.ndarray:
+    every = (members for size in range(largest) for members in itertools.combinations(range(count), size + 1))
+    sets = list(itertools.islice(every, _MOST_SETS + 1))
+    if len(sets) > _MOST_SETS:
+        raise ValueError(f"{count} statistics give over {_MOST_SETS:,} sets. Lower largest_set={largest}.")
+    return np.array([[index in members for index in range(count)] for members in sets])
+
+
+def _gains(
+    design: _Design, draws: int, keep: int, adjustment: str | None, streams: Streams, workers: int | None, bar: tqdm
+) -> np.ndarray:
+    """By (data set, set of statistics, joint and then each parameter)."""
+    simulator, threads = design.simulator, design.simulator.workers(workers)
+    theta = simulator.prior.sample(draws, streams.child("table").generator())
+    values = simulator.run(theta, streams.child("table").seeds(draws), workers=threads, bar=bar)
+    data = simulator.run(design.truths, streams.child("data").seeds(len(design.truths)), workers=threads)
+    gains_of = SetGains(PriorScale(simulator.prior), theta, values, data, simulator.layout.sizes)
+    result = np.empty((len(data), len(design.sets), 1 + theta.shape[1]))
+
+    def job(part: slice) -> None:
+        result[:, part.start] = gains_of(design.sets[part.start], keep, adjustment)
+
+    run_in_batches(job, len(design.sets), workers=count_workers(workers), largest=1)
+    return result
+
+
+def _tabulate(design: _Design, choosing: np.ndarray, scoring: np.ndarray) -> pd.DataFrame:
+    names, means = np.array(design.simulator.layout.names), scoring.mean(axis=0)
+    columns = {
+        "size": design.sets.sum(axis=1),
+        "tracks": (design.sets & design.tracked).any(axis=1),
+        "gain": means[:, 0],
+        "standard_error": scoring[..., 0].std(axis=0, ddof=1) / np.sqrt(len(scoring)),
+        **{f"gain_{name}": means[:, index] for index, name in enumerate(design.simulator.card.parameters, 1)},
+        "choosing": choosing[..., 0].mean(axis=0),
+    }
+    return pd.DataFrame(columns, pd.Index([" + ".join(names[flags]) for flags in design.sets], name="statistics"))

@@ -1,0 +1,103 @@
+import math
+
+import numpy as np
+import pytest
+from support.seen_with_noise import NOISE, Reading, Rounded, SeenWithNoise, clutter, first, second
+
+import motilefit as mf
+
+TRUTH = {"p_move": 0.25, "p_divide": 0.0025}
+QUIET = {"seed": 1, "progress": False}
+ONE_READING = math.log(4 / (NOISE * math.sqrt(2 * math.pi * math.e)))
+
+
+def toy(statistics, **options):
+    options = {"truth": {"a": 1.5, "b": 2.5}, "statistics": statistics, **QUIET, **options}
+    return mf.compare_designs({"toy": SeenWithNoise()}, **options).loc["toy"]
+
+
+@pytest.fixture(scope="module")
+def ranking():
+    designs = {"scratch": mf.ExclusionProcess(), "uniform $": mf.ExclusionProcess(seeded_rows=24)}
+    return mf.compare_designs(designs, truth=TRUTH, draws=6000, data_sets=3, **QUIET)
+
+
+def test_gains_match_closed_forms_and_clutter_adds_nothing():
+    table = toy([first, second, clutter])
+    for name, row in table.iterrows():
+        exact = ONE_READING * np.array(["first" in name, "second" in name])
+        np.testing.assert_allclose(row[["gain", "gain_a", "gain_b"]].astype(float), [sum(exact), *exact], atol=0.13)
+
+
+def test_the_papers_adjustment_finds_information_in_clutter_and_no_adjustment_loses_it():
+    assert toy([clutter], adjustment="plain", accept=0.004)["gain"].item() > toy([clutter], accept=0.004)["gain"].item()
+    fine = {"designs": {"toy": SeenWithNoise(noise=NOISE / 10)}, "truth": {"a": 2, "b": 2}, **QUIET}
+    assert 4 < mf.compare_designs(**fine, adjustment=None)["gain"].max() < math.log(100)  # the share that is kept
+    assert mf.compare_designs(**fine)["gain"].max() == pytest.approx(2 * (ONE_READING + math.log(10)), abs=0.13)
+
+
+def test_a_count_with_many_ties_gains_no_more_than_it_holds():
+    gain = toy([Rounded("whole", 0)])["gain"].item()
+    assert gain == pytest.approx(math.log(4) - 0.18, abs=0.1)  # a unit box, blurred at both edges by the noise
+
+
+def test_the_average_over_the_prior_includes_what_the_bounds_add():
+    found = toy([first], truth=None, data_sets=100).iloc[0]
+    assert found["gain"] == pytest.approx(ONE_READING + 1.81 * NOISE / 4, abs=0.06)
+    assert 0 < found["standard_error"] < 0.03
+
+
+def test_the_winner_among_equals_is_not_flattered():
+    table = toy([Reading(f"noise_{n}", n) for n in range(2, 16)], data_sets=2, largest_set=2, draws=4000)
+    top, rest = table["gain"][:15], table["gain"][15:]
+    assert abs(top.mean() - rest.mean()) < 0.9 * table["gain"].std()  # on the choosing data it would be 1.8 SDs
+
+
+def test_all_377_sets_are_ranked_and_the_papers_findings_hold(ranking):
+    assert ranking.groupby("design").size().tolist() == [377, 377]
+    assert ranking.groupby(["design", "size", "tracks"])["best"].sum().tolist() == [1] * 12
+    both = ranking[["gain_p_move", "gain_p_divide"]].min(axis=1)
+    assert both["scratch", "row_pair_counts"] > 1.5
+    surely = both - 2 * ranking["standard_error"]
+    assert surely[(ranking["size"] == 1) | ~ranking["tracks"]]["uniform $"].max() < 0.5
+    best = ranking[ranking["best"] & ranking["tracks"]].loc["uniform $"].set_index("size")["gain"]
+    assert best[2] - best[1] > 2 > 0.3 > best[3] - best[2]
+
+
+def test_plots(ranking):
+    for figure, bars in ((mf.plots.gains(ranking), 26), (mf.plots.best_sets(ranking), 12)):
+        figure.canvas.draw()
+        assert sum(len(axes.patches) for axes in figure.axes) == bars
+    heights = [bar.get_height() for bar in mf.plots.gains(ranking, parameter="p_move").axes[0].patches]
+    assert heights[0] == ranking.loc[("scratch", "cell_count"), "gain_p_move"]
+
+
+def test_users_statistics_take_part_where_they_can_on_any_number_of_workers():
+    def front(well):
+        return well.final.y.max()
+
+    def wandering(well):
+        return abs(np.diff(well.tracks.x)).mean()
+
+    designs = {"on": mf.ExclusionProcess(replicates=2), "off": mf.ExclusionProcess(replicates=2, tracked_cells=0)}
+    options = {"statistics": [front, wandering, "displacement"], "draws": 1000, "data_sets": 2, **QUIET}
+    one, two = (mf.compare_designs(designs, workers=workers, **options) for workers in (1, 2))
+    assert one.equals(two)
+    assert one.loc["off"].index.tolist() == ["front"]
+    assert one.loc["on", "tracks"][["front", "wandering", "displacement"]].tolist() == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"designs": {"a": mf.ExclusionProcess(), "b": mf.ExclusionProcess(step="5 min")}}, "under one prior"),
+        ({"designs": {"a": mf.ExclusionProcess}}, "must be a model"),
+        ({"designs": [mf.ExclusionProcess()]}, "must be a dict"),
+        ({"designs": {"a": mf.ExclusionProcess(tracked_cells=0)}, "statistics": ["displacement"]}, "need tracks"),
+        ({"truth": {"p_move": 0.2, "p_divide": 0.5}}, "outside the prior"),
+        ({"accept": 0.0001}, "keeps 2 draws"),
+    ],
+)
+def test_bad_input(scratch, options, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        mf.compare_designs(**{"designs": {"a": scratch}} | options)
