@@ -1,6 +1,7 @@
 from . import abc as abc
 from . import plots as plots
 from . import stats as stats
+from . import studies as studies
 from .abc.table import reference_table as reference_table
 from .data.assay import Assay as Assay
 from .data.assay_reader import read_assay as read_assay
@@ -10,4 +11,8 @@ from .models.base import Model as Model
 from .models.exclusion import ExclusionProcess as ExclusionProcess
 from .results.cautions import FitWarning as FitWarning
 from .stats.base import statistic as statistic
+from .studies.cloning import data_cloning as data_cloning
+from .studies.conditions import compare_conditions as compare_conditions
+from .studies.designs import compare_designs as compare_designs
 from .studies.fitting import fit as fit
+from .studies.information import information_gain as information_gain

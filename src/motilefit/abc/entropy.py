@@ -16,7 +16,7 @@ _NEIGHBOURS = 5
 _REFERENCE_DRAWS = 20_000
 
 # Sums may be reordered, which lets them use vector instructions.
-_vectorised = functools.partial(kernel, fastmath={"reassoc", "contract"})  # type: ignore[arg-type]
+_vectorised = functools.partial(kernel, fastmath={"reassoc", "contract"})
 
 
 @_vectorised

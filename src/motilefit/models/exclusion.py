@@ -1,5 +1,6 @@
 """The lattice exclusion process of Parker, Simpson & Baker (2018)."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, Self
@@ -117,6 +118,18 @@ class ExclusionProcess(Model):
         model = cls.__new__(cls)
         model.__dict__.update(_setup=mirroring(observed, step), _real=True)
         return model
+
+    def for_wells(self, observed: Assay) -> Self:
+        """This model, with its step and its default prior, mirroring other wells."""
+        model = copy.copy(self)
+        setup = mirroring(observed, f"{self.step_hours!r} h")._replace(top=self._setup.top)
+        model.__dict__.update(_setup=setup, _real=True)
+        return model
+
+    @property
+    def mirrors_wells(self) -> bool:
+        """Whether the model came from `like`."""
+        return self._real
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name.startswith("_") or hasattr(ExclusionProcess, name) or type(self) is ExclusionProcess:

@@ -1,4 +1,10 @@
+from .of_cloning import cloning as cloning
+from .of_designs import best_sets as best_sets
+from .of_designs import design_front as design_front
+from .of_designs import gains as gains
 from .of_posteriors import joint as joint
 from .of_posteriors import predictions as predictions
+from .of_replicates import replicates as replicates
+from .of_replicates import well_estimates as well_estimates
 from .of_wells import profiles as profiles
 from .of_wells import wells as wells

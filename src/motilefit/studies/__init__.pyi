@@ -1,1 +1,12 @@
+from .assay_design import AssayDesign as AssayDesign
+from .assay_design import LabCost as LabCost
+from .cloning import data_cloning as data_cloning
+from .cloning_result import cloning_stage as cloning_stage
+from .conditions import compare_conditions as compare_conditions
+from .design_problem import DesignProblem as DesignProblem
+from .designs import compare_designs as compare_designs
 from .fitting import fit as fit
+from .forecasting import forecast as forecast
+from .information import information_gain as information_gain
+from .optimising import optimise_design as optimise_design
+from .prediction import predict as predict

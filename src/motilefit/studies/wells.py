@@ -1,0 +1,115 @@
+"""Well-to-well variation: each well's own estimate, and the population that the wells came from."""
+
+import functools
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import xarray as xr
+from tqdm.auto import tqdm
+
+from .._work import Streams
+from ..abc.adjustment import adjust_rows, keep_possible
+from ..abc.information import PriorScale
+from ..abc.learning import nearest
+from ..abc.population import population_draws
+from ..abc.simulator import Simulator
+from ..data.assay import Assay
+from ..models.exclusion import ExclusionProcess
+from ..results.labels import ModelCard
+from ..stats.tracking import measurable
+from .pilot import run_pilot
+
+#: Simulations of each well alone. Together they cost as much as this many of the whole assay.
+WELL_SIMULATIONS = 9000
+_PILOT_SHARE = 2 / 3
+_KEPT_SHARE = 0.25
+_FEWEST_KEPT = 40
+_DRAWS = ("chain", "draw")
+
+
+class WellFits(NamedTuple):
+    """Each well's posterior, from that well alone."""
+
+    simulator: Simulator  # of the whole assay
+    names: list[str]
+    theta: np.ndarray  # (chain, draw, well, parameter)
+
+    def labelled(self) -> xr.Dataset:
+        return self.simulator.card.label(self.theta, (*_DRAWS, "well")).assign_coords(well=self.names)
+
+    def population(self, draws: int, streams: Streams) -> xr.Dataset:
+        """For each rate, that of the population's median well and the SD of its log between wells."""
+        prior, variables = self.simulator.prior, {}
+        scale = PriorScale(prior)
+        for name, column, factor, units in physical(self.simulator.card):
+            density = functools.partial(scale.marginal_density, column)
+            generator = streams.child("population", column).generator()
+            chains = [
+                population_draws(own.T, density, prior.bounds[column], draws, generator)
+                for own in self.theta[..., column]
+            ]
+            centre, spread = np.swapaxes(chains, 0, 1)
+            variables[f"{name}_population"] = (_DRAWS, centre * factor, {"units": units})
+            variables[f"{name}_well_spread"] = (_DRAWS, spread, {"units": "1"})
+        return xr.Dataset(variables, {"chain": np.arange(len(self.theta)), "draw": np.arange(draws)})
+
+
+def physical(card: ModelCard) -> Iterator[tuple[str, int, float, str]]:
+    """Each rate's name, the column of its parameter, its factor and its units."""
+    for name, rate in card.rates.items():
+        yield name, card.parameters.index(rate.parameter), rate.factor, rate.units
+
+
+def single_wells(assay: Assay) -> list[Assay]:
+    return [Assay((well,), assay.lattice, (name,)) for well, name in zip(assay.wells, assay.names, strict=True)]
+
+
+def fit_wells(
+    simulator: Simulator,
+    observed: Any,
+    prior: Any,
+    streams: Streams,
+    *,
+    chains: int,
+    simulations: int = WELL_SIMULATIONS,
+    workers: int,
+    bar: tqdm,
+) -> WellFits | None:
+    """Fit each well alone, or return None unless the model mirrors two or more wells that give the statistics.
+
+    Wells can differ by far more than the pooled posterior is wide, so the pooled fit's simulations would not
+    reach them.
+    """
+    model = simulator.model
+    if not (isinstance(model, ExclusionProcess) and model.mirrors_wells and isinstance(observed, Assay)):
+        return None
+    wells = []
+    for well in single_wells(observed) if len(observed.wells) > 1 else ():
+        statistics = measurable(simulator.statistics, well.batch, observed.batch)
+        if any(np.isfinite(entry(well)).any() for entry in statistics):
+            wells.append((well, Simulator(model.for_wells(well), statistics, prior)))
+    if len(wells) < 2:
+        return None
+    fits = []
+    for number, (well, own) in enumerate(wells):
+        bar.set_description(f"Well {number + 1} of {len(wells)}", refresh=False)
+        fits.append(_fit_one(own, own.observe(well), streams.child("wells", number), chains, simulations, workers, bar))
+    return WellFits(simulator, [well.names[0] for well, _ in wells], np.stack(fits, axis=2))
+
+
+def _fit_one(
+    simulator: Simulator, row: np.ndarray, streams: Streams, chains: int, simulations: int, workers: int, bar: tqdm
+) -> np.ndarray:
+    """A pilot, and then for each chain a rejection of its own in the pilot's region."""
+    pilot = run_pilot(simulator, row, int(_PILOT_SHARE * simulations), streams, workers=workers, bar=bar)
+    keep = max(int(_KEPT_SHARE * (1 - _PILOT_SHARE) * simulations / chains), _FEWEST_KEPT)
+    count, known = chains * int(keep / (_KEPT_SHARE * pilot.defined)), np.isfinite(row)
+    theta = pilot.prior.sample(count, streams.generator())
+    rows = simulator.run(theta, streams.seeds(count), workers=workers, bar=bar)
+    offsets, result = pilot.summaries(rows[:, known]) - pilot.summaries(row[known]), []
+    for own, summaries in zip(np.split(theta, chains), np.split(offsets, chains), strict=True):
+        near = nearest(summaries, keep)
+        adjusted = adjust_rows(own[near], summaries[near], np.ones(keep), simulator.prior.bounds, "bounded")
+        result.append(keep_possible(adjusted, own[near], simulator.prior.density(adjusted) > 0))
+    return np.array(result)
