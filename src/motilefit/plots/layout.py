@@ -6,6 +6,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 DATA, MODEL = "black", "tab:blue"
 
@@ -35,3 +36,13 @@ def band(axes: Axes, x: np.ndarray, predicted: np.ndarray, observed: np.ndarray,
     axes.fill_between(x, low, high, color=colour, alpha=0.3, linewidth=0)
     axes.plot(x, middle, color=colour, linewidth=1, label=label)
     axes.plot(x, observed, "o", color=colour, markersize=3.5, markeredgecolor=DATA, markeredgewidth=0.5)
+
+
+def cumulative(axes: Axes, values: ArrayLike, colour: str, label: str) -> None:
+    """A distribution function, through at most 500 of its points."""
+    ordered = np.sort(np.asarray(values, float))
+    ordered = ordered[np.isfinite(ordered)]
+    ranks = np.unique(np.linspace(0, len(ordered) - 1, min(len(ordered), 500)).astype(int))
+    x, y = np.r_[ordered[:1], ordered[ranks]], np.r_[np.zeros(len(ordered[:1])), (ranks + 1) / max(len(ordered), 1)]
+    axes.step(x, y, where="post", color=colour, label=label)
+    axes.set_ylabel("cumulative share")

@@ -1,0 +1,80 @@
+"""Figures of tracks and of their motility profiles."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from .._work import Streams
+from ..data.tracks import Tracks
+from ..pareto.front import Front
+from ..stats.profile import MotilityProfile, motility_profile
+from .layout import DATA, as_text, cumulative, panels
+
+_MOST_DOTS = 1500
+_LABELS = {
+    "speed": "speed (µm/min)",
+    "turn_speed": "turn speed (°/min)",
+    "meandering": "meandering",
+    "median_speed": "median speed of a track (µm/min)",
+    "median_turn_speed": "median turn speed of a track (°/min)",
+    "duration": "duration of a track (min)",
+}
+
+
+def paths(tracks: Tracks, *, centred: bool = False) -> Figure:
+    """Each movie's tracks in x and y. `centred` starts them all from the origin."""
+    figure, grid = panels(len(tracks.movies))
+    for axes, name, movie in zip(grid, tracks.names, tracks.movies, strict=True):
+        lines = np.split(movie.position[:, :2], np.flatnonzero(np.diff(movie.track, prepend=-1)))[1:]
+        colours = [f"C{index % 10}" for index in range(len(lines))]
+        axes.add_collection(LineCollection([line - centred * line[0] for line in lines], colors=colours, linewidth=0.7))
+        axes.autoscale()
+        axes.set(title=as_text(name), xlabel="x (µm)", ylabel="y (µm)", aspect="equal")
+    return figure
+
+
+def motility(profiles: MotilityProfile | Tracks | Mapping[str, MotilityProfile | Tracks]) -> Figure:
+    """Every measure of a motility profile, or of several named ones drawn over each other."""
+    named = profiles if isinstance(profiles, Mapping) else {"data": profiles}
+    figure, grid = panels(11)
+    for index, (name, given) in enumerate(named.items()):
+        profile = motility_profile(given) if isinstance(given, Tracks) else given
+        colour, by_track = f"C{(index - 1) % 10}" if index else DATA, profile.by_track
+        for axes, measure in zip(grid[:5], _LABELS, strict=False):
+            values = by_track[measure] if "median" in measure else getattr(profile, measure)
+            cumulative(axes, values, colour, as_text(name))
+            axes.set_xlabel(_LABELS[measure])
+        _by_lag(grid[5], grid[6], profile, colour)
+        for axes, measure in zip(grid[7:], ("median_speed", "median_turn_speed", "meandering"), strict=False):
+            _scatter(axes, by_track, "duration", measure, profile, colour)
+        _scatter(grid[10], profile.turns, "speed", "turn_speed", profile, colour)
+    for axes in (grid[0], grid[5], *grid[7:]):
+        axes.legend(fontsize="small")
+    return figure
+
+
+def _by_lag(left: Axes, right: Axes, profile: MotilityProfile, colour: str) -> None:
+    msd, spread = profile.msd[profile.msd > 0], profile.autocorrelation
+    left.plot(msd.index, msd, ".-", color=colour, label=f"slope {profile.msd_slope:.2f}")
+    left.set(xlabel="lag (min)", ylabel="MSD (µm²)", **({"xscale": "log", "yscale": "log"} if len(msd) else {}))
+    right.plot(spread.index, spread["median"], ".-", color=colour)
+    right.fill_between(spread.index, spread["lower_quartile"], spread["upper_quartile"], color=colour, alpha=0.15)
+    right.set(xlabel="lag (min)", ylabel="displacement autocorrelation")
+
+
+def _scatter(axes: Axes, table: Any, x: str, y: str, profile: MotilityProfile, colour: str) -> None:
+    shown, label = table.iloc[:: 1 + len(table) // _MOST_DOTS], f"ρ = {profile.correlations[f'{x} ~ {y}']:.2f}"
+    axes.plot(shown[x], shown[y], ".", color=colour, markersize=2, alpha=0.5, label=label)
+    axes.set(xlabel=_LABELS[x], ylabel=_LABELS[y].replace(" of a track", ""))
+
+
+def best_solution(front: Front, model: Any, tracks: Tracks, *, seed: int | None = None) -> Figure:
+    """The data's motility profile, with that of a fresh simulation of a front's best solution drawn over it."""
+    own_seed = int(Streams.from_seed(int(front.attrs["seed"]) if seed is None else seed).child("best").seeds(1)[0])
+    both = {"data": tracks, front.name: model.simulate(front.best, seed=own_seed)}
+    least = front.settings["min_displacement"]
+    return motility({name: MotilityProfile(one.batch.displaced(least)) for name, one in both.items()})
