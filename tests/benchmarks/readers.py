@@ -28,8 +28,8 @@ def measure(setup, call, repeats):
 
 
 def against_pandas(title, path, ours="", theirs=""):
-    time, memory = measure(READ, f"read({str(path)!r}, {ours})", 2)
-    base_time, base_memory = measure(PANDAS, f"read({str(path)!r}, {theirs})", 2)
+    time, memory = measure(READ, f"read({str(path)!r}, {ours})", 5)
+    base_time, base_memory = measure(PANDAS, f"read({str(path)!r}, {theirs})", 5)
     print(
         f"{title}, {path.stat().st_size / 1e6:.0f} MB: {time:.2f} s and {memory:.0f} MB; pandas {base_time:.2f} s and "
         f"{base_memory:.0f} MB; {time / base_time:.2f} and {memory / base_memory:.2f} times",
@@ -56,7 +56,7 @@ def imaris(folder):
 
 def xml(folder):
     """With only the attributes that are read, which is the most spots, and so memory, that 200 MB can hold."""
-    table, path = walks(1_140_000), folder / "model.xml"
+    table, path = walks(1_200_000), folder / "model.xml"
     with path.open("w") as file:
         file.write('<TrackMate><Model spatialunits="um" timeunits="sec"><AllSpots>\n')
         file.writelines(

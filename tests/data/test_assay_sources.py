@@ -72,6 +72,8 @@ def test_one_long_table(write, workbook):
     assay = mf.read_assay(write(LONG.to_csv(index=False)), **FIELD)
     assert images(assay) == expected
     assert images(mf.read_assay(assay.to_dataframe(), **FIELD)) == expected
+    bare = LONG.rename(columns={"Time (h)": "time"})
+    assert images(mf.read_assay(bare, time_unit="h", frame_interval="5 min", **FIELD)) == expected
     spelled = LONG.assign(when=LONG["Time (h)"].astype(str) + "h").drop(columns="Time (h)")
     assert (
         images(mf.read_assay(spelled.rename(columns={"Well": "w"}), columns={"time": "when", "well": "w"}, **FIELD))

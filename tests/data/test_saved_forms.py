@@ -24,7 +24,7 @@ FORMS = st.fixed_dictionaries(
         ),
         "blank": st.sampled_from([None, "", "separators"]),
         "trailing": st.booleans(),
-        "encoding": st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"]),
+        "encoding": st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]),
         "end": st.sampled_from(["\n", "\r\n", "\r"]),
     }
 )
@@ -94,6 +94,7 @@ def test_a_fault_is_placed_on_its_line(write, length, line, message):
         ("1,2,9,4,5,6\n2,2,3,4,5,6\n", "holds no positions.*6 unnamed"),
         ("ImageNumber,TrackObjects_Label_5,TrackObjects_TrajectoryX_5\n1,1,0\n2,1,2\n", "holds no positions"),
         ("x,y,frame\n1,2,0\n9,9,0\n2,2,1\n", "holds no tracks"),
+        ("track,t_s,x,y\n1,0,1.5,641.5\n1,30,3.5,642.5\n1,60,5.5,64", "line 4.*cut short"),
         (GOOD[:-7], "line 4.*cut short"),
         (GOOD.replace(",", " ").replace(" 3.5", ""), "line 3.*missing"),
         (GOOD + '1,90,"5', "cut short"),
@@ -120,6 +121,23 @@ def test_damage_gives_tracks_or_an_error_that_names_the_file(write, start, lengt
     except ValueError as error:
         outcome = str(error)
     assert outcome.startswith(("Tracks in 2D", str(path)))
+
+
+@pytest.mark.parametrize(("title", "code"), [("タイトル", "cp932"), ("Заголовок", "cp1251"), ("Zkouška", "cp1250")])
+def test_numbers_are_read_in_any_windows_code_page(write, title, code):
+    for end in ("", "\x1a"):
+        tracks = read_tracks(write(f"{title}\n{GOOD}{end}".encode(code)))
+        assert (tracks.movies[0].position[:, 0].tolist(), tracks.dropped) == ([1.5, 3.5, 5.5], {})
+
+
+@given(
+    name=st.text("äöüéµñß°–", min_size=1, max_size=8),
+    code=st.sampled_from(["utf-8", "cp1252", "utf-16-le", "utf-16-be", "utf-32"]),
+    mark=st.booleans(),
+)
+def test_names_survive_whatever_their_letters(write, name, code, mark):
+    lines = "\ufeff" * (mark and "16" in code) + GOOD.replace("\n1,", f"\n{name},")
+    assert read_tracks(write(lines.encode(code))).labels[0].ids.tolist() == [name]
 
 
 def test_a_workbook_that_is_cut_short_is_refused(workbook, write):

@@ -126,6 +126,8 @@ def test_daughters_with_one_id_are_left_out_and_not_joined_up(write, header):
         (rows(track=np.repeat([1, 2, 3], 5), frame=[0, 1, 2, 1, 2] * 3), MINUTE, "two places"),
         (rows(frame=[0, 1]).drop(columns="track"), MINUTE, "holds no tracks"),
         (rows(track=[1, 2, 3], frame=[0, 1, 2]), MINUTE, "no track has two points"),
+        (rows(cell="T", id=1, frame=[0, 1]).drop(columns="track"), MINUTE, "more than one column that could be track"),
+        (rows(frame=[0, 1], z_slice=[3, 4]), MINUTE, "z_step"),
         (rows(frame=[0]), MINUTE, "no track has two points"),
         (rows(area=[1, 2]), MINUTE, "no column for time"),
         (rows(frame=[0, 0.5]), MINUTE, "row 1.*does not count frames"),

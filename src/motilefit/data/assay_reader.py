@@ -95,7 +95,8 @@ def read_assay(
     read = tuple(reader.well(name, snapshots, tracked.get(name)) for name, snapshots in images.items())
     dropped, notes = tally(reader.read)
     if isinstance(wells, Tracks):
-        dropped, notes = dict(Counter(wells.dropped) + Counter(dropped)), wells.notes + notes
+        empty = Counter({"movies with no tracks": len(wells.movies) - len(images)})
+        dropped, notes = dict(Counter(wells.dropped) + empty + Counter(dropped)), wells.notes + notes
     return Assay(read, reader.lattice, tuple(images), dropped, notes)
 
 

@@ -28,8 +28,7 @@ HEADINGS: Mapping[str, tuple[str, ...]] = {
         f"(track|trajectory|traj){_NUMBERED}?|ntrack|trackname|tid",
         "particle(id)?",
         f"cell{_NUMBERED}",
-        "cell",
-        "id",
+        "cell|id",  # with both, one may be a cell type or a row number
     ),
     "time": ("time|elapsedtime", "t|positiont", "timestamp|hours?|minutes?|seconds?"),
     "frame": (f"frame{_NUMBERED}?", f"timeindex|timepoint{_NUMBERED}", f"slice{_NUMBERED}?"),
@@ -40,7 +39,7 @@ HEADINGS: Mapping[str, tuple[str, ...]] = {
         f"(experiment|condition|treatment|plate|sample|replicate|series|fov|field|site){_NUMBERED}?",
     ),
 }
-_SUFFIXES = {"time": {*HOURS_IN, *FRAMES} - {"m", "d"}} | {axis: {*MICRONS_IN, *PIXELS} for axis in AXES}
+_SUFFIXES = {"time": {*HOURS_IN, *FRAMES} - {"m", "d"}} | {axis: {*MICRONS_IN, *PIXELS, "m", "slice"} for axis in AXES}
 
 
 class Column(NamedTuple):

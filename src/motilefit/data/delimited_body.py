@@ -41,7 +41,7 @@ class Body:
         for column in range(self.width, self.widest):
             if (stray := ~_blank(frame[column])).any():
                 raise self._too_many(stray.idxmax())
-        self._check_ends(frame)
+        self._check_ends(frame, numbers)
         return frame
 
     def _parse(self, words: Collection[int]) -> pd.DataFrame:
@@ -84,22 +84,34 @@ class Body:
             "commas, save the table with semicolons or tabs between the columns."
         )
 
-    def _check_ends(self, frame: pd.DataFrame) -> None:
+    def _check_ends(self, frame: pd.DataFrame, numbers: Collection[int]) -> None:
         """Refuse rows that stop early, where that would give a wrong number and not a missing one."""
-        if self.separator == WHITESPACE:
-            if (short := _blank(frame[self.width - 1]) & ~_blank(frame[0])).any():
-                raise ValueError(
-                    f"{self.text.name}, line {short.idxmax()}: a value is missing, or the file is cut short. With "
-                    f"spaces between them, every row needs all {self.width} cells, and headings must be single words."
-                )
-        elif not self.text.ends_in_newline and len(frame) > 1:
-            blank = frame.tail(HEAD_ROWS).apply(_blank).to_numpy()
-            always = (~blank[:-1][~blank[:-1].all(axis=1)]).all(axis=0).nonzero()[0]
-            if len(always) and blank[-1, always[-1] :].all() and not blank[-1].all():
+        if self.separator == WHITESPACE and (short := _blank(frame[self.width - 1]) & ~_blank(frame[0])).any():
+            raise ValueError(
+                f"{self.text.name}, line {short.idxmax()}: a value is missing, or the file is cut short. With "
+                f"spaces between them, every row needs all {self.width} cells, and headings must be single words."
+            )
+        if not self.text.ends_in_newline and len(frame) > 1:
+            tail, last = frame.tail(HEAD_ROWS), self.width - 1
+            if _lost_cells(tail) or (last in numbers and _lost_digits(tail[last])):
                 raise ValueError(
                     f"{self.text.name}, line {frame.index[-1]}: the file is cut short in the middle of a row, whose "
-                    "last value is missing. Copy or export it again."
+                    "last value is missing or incomplete. Copy or export it again. If it is whole, end its last line."
                 )
+
+
+def _lost_cells(rows: pd.DataFrame) -> bool:
+    """Whether the last row stops before a column that all the others fill."""
+    blank = (rows.apply(_blank) | rows.isin(["-"])).to_numpy()
+    always = (~blank[:-1][~blank[:-1].all(axis=1)]).all(axis=0).nonzero()[0]
+    return bool(len(always) and blank[-1, always[-1] :].all() and not blank[-1].all())
+
+
+def _lost_digits(column: pd.Series) -> bool:
+    """Whether the last value looks like the 6 of 641.8: small and whole, among numbers that are neither."""
+    values = pd.to_numeric(column, errors="coerce").dropna().abs().to_numpy()
+    whole = values == np.rint(values)
+    return bool(len(values) > 2 and whole[-1] and whole[:-1].mean() < 0.2 and values[-1] < values[-2] / 5)
 
 
 def _blank(values: pd.Series) -> pd.Series:

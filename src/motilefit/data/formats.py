@@ -41,7 +41,7 @@ class Format:
     pixel_width: float | None = None
 
     def patterns(self, role: str) -> tuple[str, ...]:
-        return self.headings.get(role, HEADINGS.get(role, ()))
+        return self.headings.get(role, HEADINGS.get(role, ("units?",) if role == "unit" else ()))
 
 
 PLAIN = Format("a plain table")
@@ -81,7 +81,6 @@ FORMATS = (
             "time": ("time", "birth"),
             "movie": ("originalimagename", "originalimageid", *HEADINGS["movie"]),
             "group": ("originalcomponentname", "surpassobject"),
-            "unit": ("unit",),
         },
         default_second=True,
         time_unit="frame",
@@ -100,7 +99,7 @@ FORMATS = (
         pixels=True,
         lineages=True,
     ),
-    Format("Manual Tracking", (" track(n|no)? ", " slice(n|no)? "), pixels=True),
+    Format("Manual Tracking", (" track(n|no)? ", " slice(n|no)? | pixelvalue "), pixels=True),
     Format("trackpy", (" particle ", " frame "), {"track": ("particle",)}, pixels=True),
     Format("btrack", (" id t ", " parent root "), {"track": ("id",)}, pixels=True),
     Format("napari", (" (track)?id t (z )?y x ",), pixels=True),

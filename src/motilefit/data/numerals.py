@@ -19,7 +19,7 @@ _FORMS = {
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip().lower() in _MISSING
+    return cell.strip().strip("\x1a").lower() in _MISSING  # DOS ends a file with that character
 
 
 def is_number(cell: str) -> bool:

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,22 +35,31 @@ def _sorted(rows: pd.DataFrame, clock: str) -> tuple[pd.DataFrame, np.ndarray]:
 
     With each row's number in the low bits of its key, a plain sort does for `argsort`, at a third of the cost.
     """
-    tick, ticks = pd.factorize(rows[clock].to_numpy(), sort=True, size_hint=1024)
-    track, bits = rows["track"].array, len(rows).bit_length()
-    key = track.codes * np.int64(len(ticks))
-    key += tick
-    if len(track.categories) * len(ticks) << bits < 2**63:
-        key <<= bits
+    tick, ticks = pd.factorize(rows[clock].to_numpy(), size_hint=1024)
+    track, row_bits, tick_bits = rows["track"].array, len(rows).bit_length(), len(ticks).bit_length()
+    key = np.left_shift(track.codes, tick_bits, dtype=np.int64)
+    key |= ticks.argsort().argsort()[tick]
+    if len(track.categories) << tick_bits << row_bits < 2**63:
+        key <<= row_bits
         key |= np.arange(len(rows))
         key.sort()
-        order = key & (1 << bits) - 1
-        key >>= bits
+        order = np.bitwise_and(key, (1 << row_bits) - 1, out=tick)
+        key >>= row_bits
     else:
         order = key.argsort(kind="stable")
         key = key[order]
-    with ThreadPoolExecutor() as pool:  # each column waits on memory, not on the others
-        columns = dict(zip(rows, pool.map(lambda role: rows[role].array.take(order), rows), strict=True))
-    return pd.DataFrame(columns, index=rows.index.take(order), copy=False), key
+
+    def column(role: str) -> Any:
+        """The track and the time are read back from the key, which is cheaper than fetching them from all over."""
+        if role == "track":
+            return pd.Categorical.from_codes(key >> tick_bits, dtype=track.dtype, validate=False)
+        if role == clock:
+            return np.sort(ticks)[key & (1 << tick_bits) - 1]
+        return rows[role].array.take(order) if role == "movie" else rows[role].to_numpy().take(order, mode="clip")
+
+    with ThreadPoolExecutor() as pool:
+        columns, index = pool.map(column, rows), rows.index.take(order)
+    return pd.DataFrame(dict(zip(rows, columns, strict=True)), index=index, copy=False), key
 
 
 def _tied(key: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from . import cells
-from .columns import AXES, Chosen, Column, unit_in
+from .columns import AXES, PIXELS, Chosen, Column, unit_in
 from .formats import PLAIN, TWO_COLUMNS, Format
 from .roles import Roles
 from .tables import Table, cell_text
@@ -82,7 +82,7 @@ def read_points(table: Table, chosen: Chosen, needs: tuple[str, ...], *, strict:
         raise error
     roles = Roles.of(table, chosen)
     found = {role: column for role in AXES if (column := roles.find(role))} | roles.clock()
-    others = {role: column for role in ("unit", "group", "parent") if (column := roles.find(role))}
+    others = {role: columns[0] for role in ("unit", "group", "parent") if (columns := roles.all(role))}
     # An image needs no ids, so two columns that could hold them are no fault there.
     if track := roles.find("track") if "track" in needs else next(iter(roles.all("track")), None):
         found["track"] = track
@@ -133,7 +133,9 @@ def _without_summaries(frame: pd.DataFrame, dropped: Counter[str]) -> pd.DataFra
 
 
 def _one_unit(table: Table, values: pd.Series) -> str:
+    """The unit of length in a column called Unit. It may also mean something else, such as a ward or a rig."""
     units = {unit_in(text) or text for text in cells.labels(table, values, ids=False).categories.astype(str)}
+    units &= {*MICRONS_IN, *PIXELS, "m", "inch", "unknown"}
     if len({MICRONS_IN.get(unit, unit) for unit in units}) > 1:
         raise ValueError(f"{table.name} has positions in {sorted(units)}. Give each unit a file of its own.")
     return min(units, default="")

@@ -9,6 +9,7 @@ from .columns import AXES, FRAMES, Chosen, Column, matching, named, split, unit_
 from .formats import CELLTRACKR, PLAIN, TWO_COLUMNS, Format, recognise
 from .numerals import to_numbers
 from .tables import Table
+from .units import HOURS_IN
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Roles:
 
     def find(self, role: str) -> Column | None:
         numbers = next(filter(None, self._ranks(role)), [])
+        if role == "time" and len(timed := [n for n in numbers if self._column(n, role).unit in HOURS_IN]) == 1:
+            numbers = timed
         if len(numbers) > 1:
             raise ValueError(
                 f"{self.table.name} has more than one column that could be {role}: "
@@ -49,6 +52,12 @@ class Roles:
     def clock(self) -> dict[str, Column]:
         """The columns for "time" and "frame" that exist. A time that counts frames is the frame."""
         found = {role: column for role in ("frame", "time") if (column := self.find(role))}
+        if (
+            len(found) == 2
+            and "frame" not in self.chosen
+            and "slice" in self.table.label(found["frame"].number).lower()
+        ):
+            del found["frame"]  # beside a time, a slice may be a depth
         if "time" in found and found["time"].unit in FRAMES:
             counter = found.pop("time")
             found.setdefault("frame", counter)

@@ -1,6 +1,7 @@
 """A text file of unknown encoding, and the limit on the size of files."""
 
 import io
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,11 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 MOST_BYTES = 4_000_000_000
 _HEAD_BYTES = 2**20
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 
 
 def check_size(name: object, size: int, most: int = MOST_BYTES) -> None:
@@ -31,7 +31,7 @@ class Text:
     head: str
     ends_in_newline: bool = True
     path: Path | None = None  # None if `head` is all of it
-    encoding: str = "utf_8"
+    encoding: str = "utf-8"
     bare_returns: bool = False  # whether any line of the head ends in a carriage return alone
 
     @classmethod
@@ -41,22 +41,18 @@ class Text:
             size = file.seek(0, io.SEEK_END)
             file.seek(max(size - 4, 0))
             ended = file.read().rstrip(b"\0").endswith((b"\n", b"\r"))
-        if size > len(start):  # end the sample on a whole character
-            start = start[: (max(start.rfind(b"\n"), start.rfind(b"\r")) + 1) // 4 * 4].rstrip(bytes(range(128, 256)))
-            start = start[: len(start) // 4 * 4] if b"\0" in start else start
-        match = charset_normalizer.from_bytes(start, cp_isolation=_ENCODINGS, threshold=1).best()
-        if match is None or "\0" in str(match):
+        unicode, whole = json.detect_encoding(start), size == len(start)
+        if not whole:  # end the sample on a whole line, and so on a whole character
+            end = max(start.rfind(b"\n"), start.rfind(b"\r")) + 1
+            start = start[: end if unicode.startswith("utf-8") else end // 4 * 4]
+        # The first that fits is taken. Guessing from the statistics of letters garbles tables, which have few.
+        decoded = UnicodeDammit(start, user_encodings=[unicode, "cp1252", "latin-1"])
+        written = decoded.unicode_markup or ""
+        if re.search("[\0-\x08]", written):
             raise ValueError(f"{path} is not a text file, a workbook or a GEFF store. Export the positions as CSV.")
-        head = io.StringIO(str(match), newline=None).read()
-        encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
-        return cls(
-            str(path),
-            head,
-            ended,
-            path if size > len(start) else None,
-            encoding,
-            bool(re.search("\r[^\n]", str(match))),
-        )
+        encoding = unicode if unicode != "utf-8" else decoded.original_encoding or unicode
+        head, bare_returns = io.StringIO(written, newline=None).read(), bool(re.search("\r[^\n]", written))
+        return cls(str(path), head, ended, None if whole else path, encoding, bare_returns)
 
     def open(self) -> TextIO:
         if self.path is None:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -89,7 +89,7 @@ def _titled(source: Any, sheet: Any) -> dict[str, Any]:
     if isinstance(source, Mapping):
         listed = list(source.values())
     else:
-        listed = list(source) if isinstance(source, Iterator | list | tuple) else [source]
+        listed = list(source) if isinstance(source, Generator | map | filter | list | tuple) else [source]
     if not listed:
         raise ValueError("source is empty, but it must hold a file or a DataFrame. If it came from a glob, check that.")
     sheets = [] if sheet is None else list(sheet) if isinstance(sheet, list | tuple) else [sheet]

@@ -80,7 +80,7 @@ class WellReader:
                 raise ValueError(
                     f"{points.table.name} holds more than one {word} (see {points.label(role)}), but it is given as "
                     f"the image at {time:g} h. Give each image a table of its own, or give this one in place of all "
-                    f'the wells. If it is one image, add columns={{"{role}": None}}.'
+                    f'the wells. If it is one image, add columns={{"{word.split()[0]}": None}}.'
                 )
         return self._snapshot(time, points)
 
@@ -138,7 +138,8 @@ class WellReader:
         frames, stated = points.rows[counter].to_numpy(), points.columns[counter].unit in HOURS_IN
         if counter == "frame":
             require_whole_frames(points)
-        elif any_first_frame and stated and not points.format.default_second:  # frame_interval is for the tracks
+        elif any_first_frame and (self.scale.time_unit or (stated and not points.format.default_second)):
+            # Images have their times, so frame_interval is meant for the tracks.
             return replace(self, scale=replace(self.scale, frame_interval=None))._hours(
                 points, start=start, any_first_frame=True
             )
