@@ -100,7 +100,11 @@ def read_points(table: Table, chosen: Chosen, needs: tuple[str, ...], *, strict:
     values: dict[str, np.ndarray | pd.Categorical] = {}
     for role, column in found.items():
         if role == "track":
-            values[role] = cells.labels(table, frame[column.number], ids=True)
+            ids = frame[column.number]
+            # A line of text under the table is no track, and must not turn the numbers of the others into names.
+            values[role] = cells.labels(
+                table, ids if ids.dtype.kind == "i" else ids.mask(np.isnan(values["x"])), ids=True
+            )
         elif role == "time" and spelled:
             values[role], found[role] = cells.minutes(table, frame[column.number]), column._replace(unit="min")
         else:
