@@ -1,20 +1,31 @@
 """Save and load any result."""
 
+from importlib import import_module
 from typing import Any
+
+import xarray as xr
 
 from .abc.table import ReferenceTable
 from .abc.table_file import KIND, table_from_tree, table_to_tree
-from .pareto import front
 from .results.posterior import to_arviz, to_tree
 from .results.storage import PathLike, read_tree, write_tree
 
+# Results with a class of their own, which is imported only if a file needs it.
+_CLASSES = {
+    "front": (".pareto.front", "Front"),
+    "model_choice": (".studies.choice", "ModelChoice"),
+    "heterogeneity": (".studies.variation", "Heterogeneity"),
+}
+
 
 def save(result: Any, path: PathLike) -> None:
-    """Write a posterior, a reference table or a front as netCDF. An earlier file stays until the new one is whole."""
+    """Write a result as netCDF. An earlier file stays until the new one is whole."""
     if isinstance(result, ReferenceTable):
         tree = table_to_tree(result)
+    elif isinstance(result, xr.Dataset):
+        tree = xr.DataTree(result)
     else:
-        tree = result.to_tree() if isinstance(result, front.Front) else to_tree(result)
+        tree = result.to_tree() if hasattr(type(result), "to_tree") else to_tree(result)
     if "motilefit_format" not in tree.attrs:
         raise ValueError("This is not a whole result of motilefit. Write it with its own to_netcdf method.")
     write_tree(tree, path)
@@ -33,6 +44,9 @@ def load(path: PathLike, *, statistics: Any = (), model: Any = None, prior: Any 
         As they were given to `reference_table`, if the prior is more than a range for each parameter.
     """
     tree = read_tree(path)
-    if tree.attrs["motilefit_kind"] == front.KIND:
-        return front.Front.from_tree(tree)
-    return table_from_tree(tree, statistics, model, prior) if tree.attrs["motilefit_kind"] == KIND else to_arviz(tree)
+    if (kind := tree.attrs["motilefit_kind"]) == KIND:
+        return table_from_tree(tree, statistics, model, prior)
+    if kind in _CLASSES:
+        module, name = _CLASSES[kind]
+        return getattr(import_module(module, __package__), name).from_tree(tree)
+    return to_arviz(tree) if tree.children else tree.to_dataset()

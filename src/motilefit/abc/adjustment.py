@@ -26,6 +26,8 @@ def adjust_rows(
     if offsets.shape[1] > theta.shape[1]:
         summaries = learn_summaries(theta, offsets, weights)
         offsets = summaries.held_out - summaries(np.zeros(offsets.shape[1]))
+    if _far_outside(offsets):
+        return theta
     terms = _terms(offsets, weights)
     columns = zip(theta.T, bounds, strict=True)
     return np.column_stack([_unfold(_shift(_fold(x, *b), *terms, weights), *b) for x, b in columns])
@@ -45,9 +47,15 @@ def _plain(theta: np.ndarray, offsets: np.ndarray, weights: np.ndarray) -> np.nd
     return theta - scaled @ np.linalg.lstsq(centred * root, theta * root, rcond=1e-10)[0]
 
 
+def _far_outside(offsets: np.ndarray) -> bool:
+    """Whether the data lie so far beyond the draws that a regression could only feign precision."""
+    gap, extent = abs(np.clip(0, offsets.min(axis=0), offsets.max(axis=0))), np.ptp(offsets, axis=0)
+    return bool(((gap > extent / 2) & (extent > 0)).any())
+
+
 def _terms(offsets: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Linear and quadratic terms, which are all 0 at the data."""
-    # Nothing is known beyond the simulations, so data out there are treated as lying at their edge.
+    # Nothing is known beyond the simulations, so data just outside are treated as lying at their edge.
     offsets = offsets - np.clip(0, offsets.min(axis=0), offsets.max(axis=0))
     centre = np.average(offsets, axis=0, weights=weights)
     spreads, axes = np.linalg.eigh(np.atleast_2d(np.cov(offsets.T, aweights=weights, bias=True)))

@@ -142,13 +142,51 @@ class ReferenceTable:
         -------
         An ArviZ posterior, as from `fit`.
         """
-        require_method(adjustment)
-        chains, streams = whole_number(chains, "chains"), Streams(self.seed)
-        layout, columns = self.layout.subset(self._names(statistics))
+        streams = Streams(self.seed)
+        options: dict[str, Any] = {"learn": learn, "adjustment": adjustment, "accept": accept, "chains": chains}
         with compilation_bar(show=progress):
-            row = observed_row(observed, self.card, layout, lambda: self._functions(layout))
-        known = np.isfinite(row)
-        rejection = self._rejection(columns[known])
+            layout, columns, row = self.observe(observed, statistics)
+        runs, kept = self.particles(layout, row, **options)
+        return build_posterior(
+            runs,
+            card=self.card,
+            layout=layout,
+            observed=row,
+            predict=lambda theta: self._predictor(theta, columns, streams.child("prediction").generator()),
+            reference=self.values[np.ix_(kept, columns)],
+            prior_draws=self.theta[:PRIOR_DRAWS],
+            bounds=self.bounds,
+            streams=streams,
+            settings={"method": "reference_table", **self.settings, "statistics": layout.names, **options},
+        )
+
+    def subset(self, statistics: Any = None) -> tuple[Layout, np.ndarray]:
+        """The layout of some of the statistics, and their columns in `values`."""
+        return self.layout.subset(self._names(statistics))
+
+    def observe(self, observed: Any, statistics: Any = None) -> tuple[Layout, np.ndarray, np.ndarray]:
+        """`subset`, and then the data's values of those statistics."""
+        layout, columns = self.subset(statistics)
+        return layout, columns, observed_row(observed, self.card, layout, lambda: self._functions(layout))
+
+    def particles(
+        self,
+        layout: Layout,
+        row: np.ndarray,
+        *,
+        learn: bool = True,
+        adjustment: str | None = "bounded",
+        accept: float | None = None,
+        chains: int = 2,
+        without: int = -1,
+    ) -> tuple[list[Particles], np.ndarray]:
+        """The work of `posterior` on plain arrays: each chain's particles, and the draws that were kept.
+
+        The draw `without` is left out, so that its own statistics can stand for data.
+        """
+        require_method(adjustment)
+        chains, known = whole_number(chains, "chains"), np.isfinite(row)
+        rejection = self._rejection(self.layout.subset(layout.names)[1][known])
         count = self._accepted(len(rejection.defined), accept, chains)
         if learn:
             index, offsets = rejection.by_learning(row[known], max(5 * count * chains, 2500))
@@ -156,24 +194,14 @@ class ReferenceTable:
         else:
             sizes = [int(part.sum()) for part in layout.split(known).values()]
             index, distances = rejection.defined, rejection.by_mad(row[known], sizes)
-        shares = [np.flatnonzero(index % chains == chain) for chain in range(chains)]
-        runs = []
-        for share in shares:
+        runs, accepted = [], []
+        for chain in range(chains):
+            share = np.flatnonzero((index % chains == chain) & (index != without))
             kept = share[nearest(distances[share, None], count)]
             differences = offsets[kept] if learn else rejection.take(index[kept]) - row[known]
             runs.append(self._adjusted(self.theta[index[kept]], differences, distances[kept], adjustment))
-        options = {"learn": learn, "adjustment": adjustment, "accept": accept, "chains": chains}
-        return build_posterior(
-            runs,
-            card=self.card,
-            layout=layout,
-            observed=row,
-            predict=lambda theta: self._predictor(theta, columns, streams.child("prediction").generator()),
-            prior_draws=self.theta[:PRIOR_DRAWS],
-            bounds=self.bounds,
-            streams=streams,
-            settings={"method": "reference_table", **self.settings, "statistics": layout.names, **options},
-        )
+            accepted.append(index[kept])
+        return runs, np.concatenate(accepted)
 
     def _names(self, statistics: Any) -> list[str]:
         if statistics is None:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..stats.selection import Layout
+from .goodness import Goodness, goodness
 from .labels import ModelCard
 
 _UNINFORMED = 0.8  # of the prior's width
 _AT_EDGE = 0.04  # of the posterior's width: a normal curve is this close when the edge cuts it at 1 SD
-_BEYOND = 1.5  # standard deviations past the most extreme prediction
+MISFIT_LEVEL = 0.01
 
 
 class FitWarning(UserWarning):
@@ -38,13 +39,14 @@ def about_parameters(card: ModelCard, draws: np.ndarray, prior_draws: np.ndarray
 
 
 def about_misfit(layout: Layout, observed: np.ndarray, predicted: np.ndarray) -> Iterator[str]:
-    """Name the statistics that lie well outside everything that the fitted model predicts."""
-    masked = np.ma.masked_invalid(predicted)
-    margin = _BEYOND * masked.std(axis=0) + 1e-9 * abs(observed)
-    outside = (observed < masked.min(axis=0) - margin) | (observed > masked.max(axis=0) + margin)
-    if missed := [name for name, flags in layout.split(outside.filled(False)).items() if flags.any()]:
+    """Test the fit against its predictions, and name the statistics that fail."""
+    return about_goodness(goodness(layout, observed, predicted))
+
+
+def about_goodness(test: Goodness) -> Iterator[str]:
+    if missed := test.missed(MISFIT_LEVEL):
         yield (
-            f"The model cannot reproduce these data: the observed {', '.join(missed)} lies outside all of its "
-            "predictions. The estimates are the model's best compromise, and their intervals leave out that "
-            "error. plots.predictions shows where it lies."
+            f"The model cannot reproduce these data (p = {test.p_value:.1g}): the observed {', '.join(missed)} "
+            "stands out from its simulations. The estimates are the model's best compromise, and their intervals "
+            "leave out that error. plots.predictions shows where the data lie."
         )

@@ -9,7 +9,8 @@ import xarray as xr
 
 from .._work import Streams
 from ..stats.selection import Layout
-from .cautions import FitWarning, about_misfit, about_parameters
+from .cautions import FitWarning, about_goodness, about_parameters
+from .goodness import goodness
 from .labels import ModelCard, label_statistics, provenance, to_json
 from .particles import Particles, resample
 from .storage import stamp
@@ -30,13 +31,19 @@ def build_posterior(
     streams: Streams,
     settings: dict[str, Any],
     cautions: Sequence[str] = (),
+    reference: np.ndarray | None = None,
 ) -> Any:
-    """`predict` gives a row of statistics for each row of parameters."""
+    """`predict` gives a row of statistics for each row of parameters.
+
+    The fit is tested against those predictions or, if they are only approximate, against the simulations in
+    `reference`.
+    """
     draws = resample(chains, streams.child("resampling").generator())
     pooled = draws.reshape(-1, draws.shape[-1])
     predicted = predict(pooled)
+    test = goodness(layout, observed, predicted if reference is None else reference)
     cautions = [
-        *about_misfit(layout, observed, predicted),
+        *about_goodness(test),
         *cautions,
         *about_parameters(card, pooled, prior_draws, bounds),
     ]
@@ -47,6 +54,7 @@ def build_posterior(
         "posterior_predictive": label_statistics(layout, predicted.reshape(*draws.shape[:2], -1), _DRAWS),
         "prior": card.label(prior_draws[None], _DRAWS),
         "observed_data": label_statistics(layout, observed, ()),
+        "goodness_of_fit": test.to_dataset(),
         "weighted_particles": _weighted(card, chains),
     }
     for caution in cautions:

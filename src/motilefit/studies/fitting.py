@@ -60,7 +60,8 @@ def fit(
     Returns
     -------
     arviz.InferenceData or, under ArviZ 1, xarray.DataTree
-        With the groups `posterior`, `prior`, `observed_data`, `posterior_predictive` and `weighted_particles`.
+        With the groups `posterior`, `prior`, `observed_data`, `posterior_predictive`, `goodness_of_fit` and
+        `weighted_particles`.
 
     Warns
     -----

@@ -1,0 +1,118 @@
+"""Posteriors for the checks, made from a table's own simulations."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from .._checks import whole_number
+from .._work import count_workers, progress_bar, run_in_batches
+from ..abc.table import ReferenceTable
+from ..results.labels import provenance
+from ..results.storage import stamp
+
+_SHIFT, _WIDTH = 0.5, 1.3  # in posterior SDs, and as a ratio of SDs: changes large enough to matter
+
+
+def rehearse(
+    table: ReferenceTable,
+    statistics: Any = None,
+    *,
+    trials: int = 300,
+    workers: int | None = None,
+    progress: bool = True,
+    **options: Any,
+) -> xr.Dataset:
+    """Treat some of a table's draws as data, and infer each from the rest. Nothing is simulated.
+
+    Parameters
+    ----------
+    statistics, **options
+        As for `ReferenceTable.posterior`.
+
+    Returns
+    -------
+    xarray.Dataset
+        `truth` (trial, parameter), `draws` (trial, draw, parameter) and `prior_sd` (parameter), which `ranks`,
+        `coverage` and `recovery` judge. Posteriors from any other source can be put in this form too.
+    """
+    _require_table(table)
+    layout, columns = table.subset(statistics)
+    trials = whole_number(trials, "trials", least=20, most=len(table))
+    usable = (index for index in range(len(table)) if np.isfinite(table.values[index, columns]).all())
+    chosen = [index for index, _ in zip(usable, range(trials), strict=False)]
+    if len(chosen) < trials:
+        raise ValueError(f"Only {len(chosen)} draws have all their statistics defined, and trials is {trials}.")
+    draws: list[np.ndarray] = [np.empty(0)] * trials
+
+    def job(part: slice) -> None:
+        for trial in range(trials)[part]:
+            runs, _ = table.particles(layout, table.values[chosen[trial], columns], without=chosen[trial], **options)
+            draws[trial] = np.vstack([run.theta for run in runs])
+
+    with progress_bar("Rehearsing", trials, show=progress) as bar:
+        job(slice(0, 1))  # alone, so that the threads share what the first trial computes for all
+        run_in_batches(job, trials, workers=count_workers(workers), largest=4, bar=bar)
+    fewest, settings = min(map(len, draws)), {"statistics": layout.names, "trials": trials, **options}
+    variables = {
+        "truth": (("trial", "parameter"), table.theta[chosen]),
+        "draws": (("trial", "draw", "parameter"), np.stack([values[:fewest] for values in draws])),
+        "prior_sd": ("parameter", table.theta.std(axis=0)),
+    }
+    attributes = stamp("rehearsal") | provenance(table.card, table.seed, settings)
+    return xr.Dataset(variables, {"parameter": list(table.card.parameters)}, attributes)
+
+
+def tolerance(
+    table: ReferenceTable,
+    observed: Any,
+    statistics: Any = None,
+    *,
+    accept: Sequence[float] = (0.01, 0.025, 0.05, 0.1),
+    **options: Any,
+) -> pd.DataFrame:
+    """Whether the posterior depends on the share of a table that is accepted. Nothing is simulated.
+
+    Parameters
+    ----------
+    observed, statistics, **options
+        As for `ReferenceTable.posterior`.
+
+    Returns
+    -------
+    DataFrame
+        By parameter and share: the mean, SD and 90% interval, and a verdict from comparing with the smallest
+        share. It is "shifted" by over half an SD, "wider" or "narrower" by a factor over 1.3, or "ok". Changes
+        within three Monte Carlo errors do not count.
+    """
+    _require_table(table)
+    if len(shares := sorted(set(accept))) < 2:
+        raise ValueError(f"accept is {accept}, but it needs two or more shares to compare.")
+    layout, _, row = table.observe(observed, statistics)
+    runs = (table.particles(layout, row, accept=share, **options)[0] for share in shares)
+    posteriors = [np.vstack([run.theta for run in chains]) for chains in runs]
+    rows = {}
+    for column, name in enumerate(table.card.parameters):
+        for share, draws in zip(shares, posteriors, strict=True):
+            values = draws[:, column]
+            verdict = compare_draws(values, posteriors[0][:, column])
+            rows[name, share] = (values.mean(), values.std(), *np.quantile(values, [0.05, 0.95]), verdict)
+    index = pd.MultiIndex.from_tuples(list(rows), names=["parameter", "accept"])
+    return pd.DataFrame(list(rows.values()), index, ["mean", "sd", "5%", "95%", "verdict"])
+
+
+def compare_draws(values: np.ndarray, reference: np.ndarray) -> str:
+    error, spread = 3 * np.sqrt(1 / len(values) + 1 / len(reference)), reference.std() + 1e-300
+    if abs(values.mean() - reference.mean()) > max(_SHIFT * spread, error * max(spread, values.std())):
+        return "shifted"
+    ratio = (values.std() + 1e-300) / spread
+    if abs(np.log(ratio)) > max(np.log(_WIDTH), error / np.sqrt(2)):
+        return "wider" if ratio > 1 else "narrower"
+    return "ok"
+
+
+def _require_table(table: Any) -> None:
+    if not isinstance(table, ReferenceTable):
+        raise TypeError(f"This check needs what reference_table returns, but got a {type(table).__name__}.")
