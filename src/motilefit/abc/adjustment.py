@@ -3,7 +3,7 @@
 import numpy as np
 
 from .learning import learn_summaries
-from .ridge import ridge
+from .ridge import Ridge, ridge
 
 METHODS = ("bounded", "plain", None)
 _ROWS_A_TERM = 4
@@ -54,7 +54,7 @@ def _far_outside(offsets: np.ndarray) -> bool:
 
 
 def _terms(offsets: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Linear and quadratic terms, which are all 0 at the data."""
+    """The terms for the variance and for the mean, which are all 0 at the data."""
     # Nothing is known beyond the simulations, so data just outside are treated as lying at their edge.
     offsets = offsets - np.clip(0, offsets.min(axis=0), offsets.max(axis=0))
     centre = np.average(offsets, axis=0, weights=weights)
@@ -62,31 +62,41 @@ def _terms(offsets: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.nda
     varies = spreads > 1e-10 * spreads.max() + 1e-24 * (centre @ centre)
     linear = offsets @ axes[:, varies] / np.sqrt(spreads[varies])
     linear -= np.clip(0, linear.min(axis=0), linear.max(axis=0))
+    # Where the regression is imperfect it is worst far from the data, and that must not widen the posterior.
+    spread = np.column_stack([linear, (linear**2).sum(axis=1)])
     first, second = np.triu_indices(linear.shape[1])
     if len(first) * _ROWS_A_TERM > len(linear):
-        return linear, linear
-    return linear, np.hstack([linear, linear[:, first] * linear[:, second]])
+        return spread, linear
+    return spread, np.hstack([linear, linear[:, first] * linear[:, second]])
 
 
-def _shift(values: np.ndarray, linear: np.ndarray, terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _shift(values: np.ndarray, spread_terms: np.ndarray, terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Fit the mean and the log variance in turn, then carry each residual to the data (Blum & François 2010).
 
-    The residuals are leave-one-out, so that fitting more terms cannot make the posterior look narrower.
+    The residuals are studentised, so that fitting more terms cannot make the posterior look narrower.
     """
     target = values[:, None]
     mean = ridge(terms, target, weights)
-    residuals = target - mean.held_out
+    residuals = _studentised(mean, terms, target)
     if (variance := np.average(residuals[:, 0] ** 2, weights=weights)) <= 1e-24 * values.var():
         return np.full(len(values), mean.predict(np.zeros(terms.shape[1]))[0])
     log_variance = np.full(target.shape, np.log(variance))
     for round_ in range(4):  # Fisher scoring
-        spread = ridge(linear, log_variance + residuals**2 / np.exp(log_variance) - 1, weights)
-        log_variance = np.clip(spread.predict(linear), log_variance - _MOST_RESCALING, log_variance + _MOST_RESCALING)
+        spread = ridge(spread_terms, log_variance + residuals**2 / np.exp(log_variance) - 1, weights)
+        log_variance = np.clip(
+            spread.predict(spread_terms), log_variance - _MOST_RESCALING, log_variance + _MOST_RESCALING
+        )
         if round_ in (1, 2):
             mean = ridge(terms, target, weights * np.exp(log_variance.min() - log_variance[:, 0]))
-            residuals = target - mean.held_out
-    at_data = np.clip(spread.predict(np.zeros(linear.shape[1])), log_variance.min(), log_variance.max())
+            residuals = _studentised(mean, terms, target)
+    at_data = np.clip(spread.predict(np.zeros(spread_terms.shape[1])), log_variance.min(), log_variance.max())
     return (mean.predict(np.zeros(terms.shape[1])) + residuals * np.exp((at_data - log_variance) / 2))[:, 0]
+
+
+def _studentised(mean: Ridge, terms: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Fitted residuals are too small by the factor by which held-out ones are too large."""
+    fitted, held_out = target - mean.predict(terms), target - mean.held_out
+    return np.copysign(np.sqrt(abs(fitted * held_out)), fitted)
 
 
 def _fold(values: np.ndarray, low: float, high: float) -> np.ndarray:
