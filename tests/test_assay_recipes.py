@@ -33,3 +33,8 @@ def test_custom_statistic(run_recipe):
 def test_with_pyabc(run_recipe):
     names = run_recipe("with_pyabc.py")
     assert names["after"]["p_move"].std() < names["before"]["p_move"].std() / 2
+
+
+def test_check_a_fit(run_recipe, tmp_path):
+    assert (mf.checks.recovery(run_recipe("check_a_fit.py")["trials"])["contraction"] > 0.95).all()
+    assert len(list(tmp_path.glob("*/*.png"))) == 5

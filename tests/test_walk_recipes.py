@@ -22,3 +22,16 @@ def test_custom_walk(run_recipe):
     comparison = run_recipe("custom_walk.py")["comparison"]
     assert comparison.ranking.index[0] == "StopAndGo"
     assert comparison.fronts["StopAndGo"].best["pause_chance"] == pytest.approx(0.3, abs=0.08)
+
+
+@pytest.mark.arviz
+@pytest.mark.filterwarnings("ignore::motilefit.FitWarning")
+def test_choose_a_walk(run_recipe):
+    assert run_recipe("choose_a_walk.py", "--draws", 1000)["best"] == "InverseHomoCRW"
+
+
+def test_read2016(run_recipe, tmp_path):
+    names = run_recipe("read2016.py", "--quick")
+    assert names["variation"].p_value <= 0.05
+    assert names["comparison"].ranking.index[0] != "Brownian"
+    assert len(list(tmp_path.glob("*/*.png"))) == 10

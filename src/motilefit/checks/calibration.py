@@ -70,6 +70,6 @@ def _judged(
 ) -> pd.DataFrame:
     """`bias` and `narrowness` are standard normal if all is well."""
     limit = stats.norm.isf(positive_number(level, "level") / (4 * len(bias)))
-    faults = [abs(bias) > limit, narrowness > limit, narrowness < -limit]
+    faults = [abs(bias) > np.maximum(limit, abs(narrowness)), narrowness > limit, narrowness < -limit]
     verdict = np.select(faults, ["biased", "too narrow", "too wide"], "ok")
     return pd.DataFrame(columns | {"verdict": verdict}, pd.Index(trials["parameter"].to_numpy(), name="parameter"))

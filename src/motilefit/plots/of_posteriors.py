@@ -106,12 +106,15 @@ def _statistic(axes: Axes, name: str, observed: xr.DataArray, predicted: np.ndar
     along = str(observed.dims[-1])
     axes.set_xlabel("time (h)" if along == "time_h" else as_text(along.removeprefix(f"{name}_")))
     x = observed[along].to_numpy()
-    if len(x) <= 10:
+    if x.dtype.kind not in "if":
+        axes.set_xticks(np.arange(len(x)), x, rotation=30, ha="right", fontsize="x-small")
+        x = np.arange(len(x))
+    elif len(x) <= 10:
         axes.set_xticks(x)
     if observed.ndim == 1:
         band(axes, x, predicted, observed.to_numpy(), MODEL, "")
         return
     for index, value in enumerate(observed[observed.dims[0]].to_numpy()):
-        label = f"{value:g} h" if observed.dims[0] == "time_h" else f"{value:g}"
+        label = f"{value:g} h" if observed.dims[0] == "time_h" else str(value)
         band(axes, x, predicted[:, index], observed[index].to_numpy(), f"C{index % 10}", label)
     axes.legend(fontsize="small", frameon=False)

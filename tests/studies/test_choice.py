@@ -1,0 +1,104 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pyabc
+import pytest
+import scipy.stats
+from support import toys
+from support.walks import EXAMPLES, HOMOGENEOUS
+
+import motilefit as mf
+
+pytestmark = pytest.mark.filterwarnings("ignore::motilefit.FitWarning")
+
+
+def toy_models():
+    models = {"wide": toys.Gaussian(), "narrow": toys.Gaussian()}
+    models["narrow"].bounds = models["narrow"].bounds | {"location": (0.0, 1.0)}
+    return models
+
+
+@pytest.fixture(scope="module")
+def choice():
+    return mf.choose_model(toy_models(), toys.seen(0.5), seed=1, progress=False)
+
+
+def test_probabilities_are_the_exact_ones_and_charge_for_a_wide_prior(choice):
+    assert choice.probabilities["narrow"] == pytest.approx(0.8, abs=0.07)
+    assert choice.for_data(toys.seen(3)).probabilities["wide"] > 0.98
+    assert choice.probabilities.sum() == pytest.approx(1)
+    np.testing.assert_allclose(choice.confusion, [[0.73, 0.27], [0, 1]], atol=0.06)
+
+
+def test_it_says_when_no_model_fits(choice):
+    with pytest.warns(mf.FitWarning, match="Even the most probable model.*reading"):
+        assert (choice.for_data(toys.seen(40)).goodness_of_fit["p_value"] < 0.01).all()
+
+
+def test_a_choice_repeats_from_its_seed_and_comes_back_from_a_file(choice, tmp_path):
+    mf.save(mf.choose_model(toy_models(), toys.seen(0.5), seed=1, workers=2, progress=False), tmp_path / "choice.nc")
+    loaded = mf.load(tmp_path / "choice.nc")
+    pd.testing.assert_series_equal(loaded.probabilities, choice.probabilities)
+    pd.testing.assert_frame_equal(loaded.confusion, choice.confusion)
+    assert loaded.goodness_of_fit.to_dict() == choice.goodness_of_fit.to_dict()
+    assert [bar.get_width() for bar in mf.plots.model_choice(loaded).axes[0].patches] == choice.probabilities.to_list()
+    plt.close("all")
+
+
+def test_unusable_sets_of_models_are_refused():
+    with pytest.raises(ValueError, match="different names"):
+        mf.choose_model(list(toy_models().values()), toys.seen(1))
+    with pytest.raises(TypeError, match="not their classes"):
+        mf.choose_model([mf.Brownian, mf.HomoCRW], toys.seen(1))
+
+
+SMALL = {"replicates": 1, "cells": 40, "duration": "15 min"}
+
+
+def test_walks_work_in_pyabcs_own_model_selection():
+    walks = [mf.Brownian(**SMALL), mf.HomoCRW(**SMALL)]
+    adapters = [mf.abc.Model(walk, ["speed_quantiles", "displacement_autocorrelation"]) for walk in walks]
+    sampler = mf.abc.BatchSampler(seed=1, progress=False)
+    abc = pyabc.ABCSMC(adapters, [walk.prior for walk in walks], mf.abc.MADDistance(), 50, sampler=sampler)
+    abc.new("sqlite://", adapters[0].summarise(walks[1].simulate(HOMOGENEOUS, seed=1)))
+    history = abc.run(max_nr_populations=5)
+    assert history.get_model_probabilities(history.max_t)["p"][1] > 0.95
+
+
+@pytest.mark.arviz
+def test_fit_finds_a_walks_parameters_from_mirrored_tracks():
+    tracks = mf.HomoCRW(**SMALL).simulate(HOMOGENEOUS, seed=1)
+    options = {"chains": 2, "particles": 150, "max_simulations": 20_000}
+    result = mf.fit(mf.HomoCRW.like(tracks), tracks, seed=1, progress=False, **options).posterior
+    for name, truth in HOMOGENEOUS.items():
+        assert abs(result[name].mean() - truth) < 4 * result[name].std() < truth / 2
+
+
+THIN = {"volume": (300, 300, 30), "cells": 40, "replicates": 1, "periodic": True}
+
+
+@pytest.mark.parametrize(
+    ("kind", "least", "most"), [(mf.InverseHomoCRW, 0, 4), (mf.LevyWalk, 0, 4), (mf.HeteroCRW, 19, 20)]
+)
+def test_only_cells_that_differ_are_called_heterogeneous(kind, least, most):
+    data = (kind(**THIN).simulate(EXAMPLES[kind], seed=seed) for seed in range(20))
+    results = [mf.heterogeneity(tracks, fits=0, simulations=39, seed=1, progress=False) for tracks in data]
+    assert least <= sum(result.p_value <= 0.05 for result in results) <= most
+
+
+def test_the_papers_comparison_favours_the_right_distribution(tmp_path):
+    tracks = mf.HeteroCRW(replicates=1).simulate(EXAMPLES[mf.HeteroCRW], seed=1)
+    one, two = (mf.heterogeneity(tracks, fits=3, datasets=10, seed=1, workers=n, progress=False) for n in (1, 2))
+    assert one.data.identical(two.data)
+    for measure in ("speed", "turn_speed"):
+        assert one.distributions.loc[measure].index[0] == "heterogeneous Gaussian"
+    profile = mf.motility_profile(tracks)
+    groups = np.split(profile.speed, np.cumsum(np.bincount(tracks.movies[0].track) - 1)[:-1])
+    f = scipy.stats.f_oneway(*(groups := [group for group in groups if len(group)])).statistic
+    assert one.tests.loc["speed", "share"] == pytest.approx((f - 1) / (f - 1 + len(profile.speed) / len(groups)))
+    mf.save(one, tmp_path / "cells.nc")
+    assert repr(loaded := mf.load(tmp_path / "cells.nc")) == repr(one)
+    assert len(mf.plots.heterogeneity(loaded).axes) == 8
+    plt.close("all")
+    with pytest.raises(ValueError, match="needs at least 6 tracks"):
+        mf.heterogeneity(mf.HomoCRW(replicates=1, cells=1).simulate(HOMOGENEOUS, seed=1))
