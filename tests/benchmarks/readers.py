@@ -21,15 +21,17 @@ def walks(rows, length=100):
     return pd.DataFrame({"track": track, "t_s": 24 * frame} | axes)
 
 
-def measure(setup, call, repeats):
-    """The best seconds of the call alone, and the peak megabytes of its whole process."""
+def seconds(setup, call):
+    """Of the first call in a fresh process, without the imports."""
     timed = f"{setup}\nimport time\nbegan = time.perf_counter()\n{call}\nprint(time.perf_counter() - began)"
-    return min(float(in_fresh_python(timed)) for _ in range(repeats)), peak_megabytes(f"{setup}\n{call}")
+    return float(in_fresh_python(timed))
 
 
 def against_pandas(title, path, ours="", theirs=""):
-    time, memory = measure(READ, f"read({str(path)!r}, {ours})", 5)
-    base_time, base_memory = measure(PANDAS, f"read({str(path)!r}, {theirs})", 5)
+    """The best of seven runs each, taken in turn so that both meet the same load on the machine."""
+    jobs = [(READ, f"read({str(path)!r}, {ours})"), (PANDAS, f"read({str(path)!r}, {theirs})")]
+    time, base_time = np.min([[seconds(*job) for job in jobs] for _ in range(7)], axis=0)
+    memory, base_memory = (peak_megabytes("\n".join(job)) for job in jobs)
     print(
         f"{title}, {path.stat().st_size / 1e6:.0f} MB: {time:.2f} s and {memory:.0f} MB; pandas {base_time:.2f} s and "
         f"{base_memory:.0f} MB; {time / base_time:.2f} and {memory / base_memory:.2f} times",
@@ -68,7 +70,8 @@ def xml(folder):
             edges = "".join(f'<Edge SPOT_SOURCE_ID="{n}" SPOT_TARGET_ID="{n + 1}"/>\n' for n in spots[:-1])
             file.write(f'<Track TRACK_ID="{track}">\n{edges}</Track>\n')
         file.write("</AllTracks></Model></TrackMate>\n")
-    time, memory = measure(READ, f"read({str(path)!r})", 1)
+    call = f"read({str(path)!r})"
+    time, memory = seconds(READ, call), peak_megabytes(f"{READ}\n{call}")
     print(f"TrackMate XML, {path.stat().st_size / 1e6:.0f} MB, {len(table):,} spots: {time:.1f} s and {memory:.0f} MB")
 
 
