@@ -11,8 +11,8 @@ import motilefit as mf
 class StopAndGo(mf.Walk):
     """Cells run fairly straight at one speed, but pause in some steps and then face anywhere."""
 
-    bounds = {"speed": (0, 20), "turn_sd": (0, 200), "pause_chance": (0, 0.8)}  # noqa: RUF012
-    units = {"speed": "µm/min", "turn_sd": "°/min"}  # noqa: RUF012
+    bounds = {"speed": (0, 20), "turn_sd": (0, 200), "pause_chance": (0, 0.8)}
+    units = {"speed": "µm/min", "turn_sd": "°/min"}
 
     def steer(self, parameters, steps, generator):
         paused = generator.random(steps.shape) < parameters["pause_chance"]

@@ -120,7 +120,7 @@ def test_contacts_agree_with_the_literal_twin(volume, steps_a_frame):
     cells, movies, asked = 30, 150, []
 
     class Scripted(mf.Walk):
-        bounds = {"speed": (0, 20)}  # noqa: RUF012
+        bounds = {"speed": (0, 20)}
 
         def steer(self, parameters, steps, generator):
             heading = np.zeros((*steps.shape, steps.dimensions))

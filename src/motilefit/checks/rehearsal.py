@@ -70,7 +70,7 @@ def tolerance(
     observed: Any,
     statistics: Any = None,
     *,
-    accept: Sequence[float] = (0.01, 0.025, 0.05, 0.1),
+    accept: Sequence[float] = (0.01, 0.025, 0.05),
     **options: Any,
 ) -> pd.DataFrame:
     """Whether the posterior depends on the share of a table that is accepted. Nothing is simulated.
