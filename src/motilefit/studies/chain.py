@@ -56,7 +56,9 @@ def run_chain(
             PyabcPrior(pilot.prior, simulator.card.parameters),
             MADDistance(scales={"summaries": 1.0}),
             population_size=particles,
-            transitions=pyabc.MultivariateNormalTransition(bandwidth_selector=_bandwidth),
+            # As wide as the population. With pyabc's narrower default the weights are erratic, and in nine
+            # dimensions a few particles take them all.
+            transitions=pyabc.MultivariateNormalTransition(bandwidth_selector=lambda size, dimension: 1.0),
             eps=_DownToTarget(initial_epsilon=float(np.quantile(distances, QUANTILE)), alpha=QUANTILE),
             sampler=sampler,
         )
@@ -74,11 +76,6 @@ def run_chain(
     adjusted = adjust_population(sampler.population, target, model, simulator.prior, "bounded")
     spent = tolerance > TARGET and sampler.simulations >= budget
     return Chain(adjusted, tolerance, history.max_t + 1, sampler.simulations, spent)
-
-
-def _bandwidth(particles: float, dimension: int) -> float:
-    """pyabc's own kernel gives the tails erratic weights in two dimensions, but a wide one wastes more in many."""
-    return min(1.0, 2 / dimension) ** 0.5
 
 
 class _LearnedModel(Model):
