@@ -1,4 +1,4 @@
-"""Posteriors, model choice and tests for the walks. Arguments choose parts: coverage, choice, authors, cells."""
+"""Posteriors, model choice and tests for the walks. Arguments: coverage, choice, authors, levy, cells."""
 
 import sys
 import time
@@ -70,6 +70,13 @@ def authors():
         print(result.attrs["cautions"], result.attrs["settings"], mf.checks.goodness_of_fit(result), sep="\n")
 
 
+def levy():
+    """The authors' Lévy files have speeds far above 100 µm/min, and a first frame that lasts one 3 s step."""
+    tracks = authors_tracks("levy").select(start="30 s")
+    result = mf.fit(mf.LevyWalk.like(tracks, top_speed=1000), tracks, seed=1, progress=False)
+    print(result.posterior.quantile([0.025, 0.975], ("chain", "draw")).to_pandas().T, result.attrs["cautions"])
+
+
 def cells():
     thin = {"volume": (412, 412, 30), "cells": 60, "replicates": 2, "periodic": True}
     for kind in (mf.HomoCRW, mf.InverseHomoCRW, mf.LevyWalk, mf.InverseHeteroCRW):
@@ -82,6 +89,6 @@ def cells():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", mf.FitWarning)
-    parts = {"coverage": coverage, "choice": choice, "authors": authors, "cells": cells}
+    parts = {"coverage": coverage, "choice": choice, "authors": authors, "levy": levy, "cells": cells}
     for part in sys.argv[1:] or parts:
         parts[part]()
