@@ -7,7 +7,7 @@ well has the user's prior, and τ a half-Cauchy one. With only two unknowns, the
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.special import logsumexp, ndtr, softmax
+from scipy.special import ndtr, softmax
 
 #: Half of the prior of τ lies below this: wells that differ by a factor of 1.6 are no surprise.
 _USUAL_SPREAD, _MOST_SPREAD = 0.5, 3.0
@@ -41,14 +41,18 @@ def population_draws(
         return np.log(np.maximum(density(np.exp(values)), 1e-300)) + values
 
     mass = log_prior(centre) + np.log(step * np.diff(np.arctan(edges / _USUAL_SPREAD))[:, None])
+    # Wells vary by factors. A prior that is flat in the rate would read their scatter as a pull upwards, so it is
+    # taken as flat in the log, unless the wells say nothing: then their logs have its variance of 1, and it stays.
+    mass -= centre * max(1 - variances.mean(), 0)
     for values in logs:
         points, width = _smoothed(values)
         total = np.sqrt(spread**2 + width**2)
-        # Dividing the well's posterior by its prior leaves its likelihood.
-        terms = -0.5 * ((points - centre[..., None]) / total[..., None]) ** 2 - log_prior(np.clip(points, low, high))
-        mass += logsumexp(terms, axis=2) - np.log(
-            total * (ndtr((high - centre) / total) - ndtr((low - centre) / total))
-        )
+        # Dividing the well's posterior by its prior leaves its likelihood, and slides each kernel down the slope.
+        heights = log_prior(np.clip(points, low, high))
+        points = points - width**2 * np.cov(points, heights)[0, 1] / (points.var(ddof=1) + 1e-300)
+        terms = -0.5 * ((points - centre[..., None]) / total[..., None]) ** 2 - heights
+        mass += (top := terms.max(axis=2)) + np.log(np.exp(terms - top[..., None]).sum(axis=2))  # as logsumexp, faster
+        mass -= np.log(total * (ndtr((high - centre) / total) - ndtr((low - centre) / total)))
     row, column = np.unravel_index(generator.choice(mass.size, count, p=softmax(mass.ravel())), mass.shape)
     within = generator.random((2, count))
     return np.exp(start[row, 0] + step[row, 0] * (column + within[0])), edges[row] + np.diff(edges)[row] * within[1]

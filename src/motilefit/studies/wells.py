@@ -1,6 +1,8 @@
 """Well-to-well variation: each well's own estimate, and the population that the wells came from."""
 
 import functools
+import json
+import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -16,7 +18,9 @@ from ..abc.population import population_draws
 from ..abc.simulator import Simulator
 from ..data.assay import Assay
 from ..models.exclusion import ExclusionProcess
-from ..results.labels import ModelCard
+from ..results.cautions import FitWarning
+from ..results.labels import ModelCard, to_json
+from ..results.posterior import to_arviz, to_tree
 from ..stats.tracking import measurable
 from .pilot import run_pilot
 
@@ -25,6 +29,7 @@ WELL_SIMULATIONS = 9000
 _PILOT_SHARE = 2 / 3
 _KEPT_SHARE = 0.25
 _FEWEST_KEPT = 40
+_NOTABLE_SPREAD = 0.05
 _DRAWS = ("chain", "draw")
 
 
@@ -53,6 +58,30 @@ class WellFits(NamedTuple):
             variables[f"{name}_population"] = (_DRAWS, centre * factor, {"units": units})
             variables[f"{name}_well_spread"] = (_DRAWS, spread, {"units": "1"})
         return xr.Dataset(variables, {"chain": np.arange(len(self.theta)), "draw": np.arange(draws)})
+
+    def added_to(self, pooled: Any, streams: Streams) -> Any:
+        """The pooled fit with the group `wells`, and with the population in `posterior`, where ArviZ will show it."""
+        tree = to_tree(pooled)
+        groups = {node.path: node.to_dataset() for node in tree.subtree}
+        posterior = groups["/posterior"].assign(self.population(tree["posterior"].sizes["draw"], streams))
+        cautions = list(_about_variation(self.simulator.card, posterior))
+        for caution in cautions:
+            warnings.warn(caution, FitWarning, stacklevel=3)
+        recorded = to_json(json.loads(tree.attrs["cautions"]) + cautions)
+        groups["/"], groups["/posterior"] = (data.assign_attrs(cautions=recorded) for data in (groups["/"], posterior))
+        return to_arviz(xr.DataTree.from_dict(groups | {"/wells": self.labelled()}))
+
+
+def _about_variation(card: ModelCard, posterior: xr.Dataset) -> Iterator[str]:
+    for name, rate in card.rates.items():
+        spread = posterior[f"{name}_well_spread"]
+        if np.quantile(spread, 0.05) > _NOTABLE_SPREAD:
+            low, high = np.quantile(posterior[f"{name}_population"], [0.05, 0.95])
+            yield (
+                f"The wells differ in {name} by about {float(spread.median()):.0%}, beyond the model's own noise. "
+                f"The pooled interval is for these wells taken as one. For the cell line use {name}_population: "
+                f"{low:.3g} to {high:.3g} {rate.units} (90%). plots.well_estimates shows each well."
+            )
 
 
 def physical(card: ModelCard) -> Iterator[tuple[str, int, float, str]]:

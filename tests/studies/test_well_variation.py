@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.varying_wells import RATES, varying_wells
+
+import motilefit as mf
+from motilefit.abc.population import population_draws
+
+QUIET = {"seed": 1, "progress": False}
+
+
+def population(centres, error, random, bounds=(0, 1e6)):
+    """From wells with log-normal likelihoods, under a uniform prior."""
+    wells = np.exp(np.asarray(centres)[:, None] + error**2 + error * random.standard_normal((len(centres), 200)))
+    return population_draws(wells, np.ones_like, np.array(bounds), 2000, random)
+
+
+@pytest.mark.parametrize(("wells", "spread", "most"), [(3, 0.5, 0.99), (8, 0.5, 0.97), (8, 0, 1)])
+def test_population_intervals_cover(wells, spread, most):
+    random, covered = np.random.default_rng(1), []
+    for _ in range(150):
+        centre, _ = population(random.normal(0, np.hypot(spread, 0.1), wells), 0.1, random)
+        covered.append(np.quantile(centre, 0.05) < 1 < np.quantile(centre, 0.95))
+    assert 0.9 - 3 * np.sqrt(0.9 * 0.1 / 150) < np.mean(covered) <= most
+
+
+def test_many_wells_give_the_normal_theory_answer():
+    random = np.random.default_rng(1)
+    centres = random.normal(2, 0.5, 100)
+    centre, spread = population(centres, 0.3, random)
+    assert np.log(centre).mean() == pytest.approx(centres.mean(), abs=0.015)
+    assert np.log(centre).std() == pytest.approx(centres.std() / 10, rel=0.1)
+    assert spread.mean() == pytest.approx(np.sqrt(centres.var() - 0.3**2), rel=0.1)
+
+
+def test_wells_that_say_nothing_leave_the_prior_as_it_was():
+    random = np.random.default_rng(1)
+    centre, _ = population_draws(random.random((6, 400)), np.ones_like, np.array([0, 1]), 4000, random)
+    np.testing.assert_allclose(np.quantile(centre, [0.05, 0.5, 0.95]), [0.05, 0.5, 0.95], atol=0.1)
+
+
+@given(st.lists(st.floats(-4, 4), min_size=2, max_size=6), st.floats(1e-4, 0.2))
+def test_the_population_stays_within_the_prior_and_among_its_wells(centres, error):
+    centre, spread = population(centres, error, np.random.default_rng(1), bounds=np.exp([-6, 6]))
+    assert abs(np.log(centre)).max() <= 6
+    assert min(centres) - error - 0.05 < np.median(np.log(centre)) < max(centres) + error + 0.05
+    assert (spread >= 0).all()
+
+
+@pytest.mark.arviz
+def test_a_real_effect_is_found_and_variation_between_wells_is_not_taken_for_one():
+    faster = RATES | {"diffusivity": 4 * RATES["diffusivity"]}
+    (control, truths), (treated, _) = varying_wells(4, 0.15, 1), varying_wells(4, 0.15, 2, rates=faster)
+    mixed = mf.Assay(control.wells[:2] + treated.wells[:2], control.lattice, control.names)
+    result = mf.compare_conditions({"treated": treated, "c": control, "mixed": mixed}, control="c", **QUIET)
+    found = result["comparison"].sel(rate="diffusivity")
+    assert found["different"].values.tolist() == [True, False]
+    assert found["low_95"][0] < 4 < found["high_95"][0]
+    assert result.posterior["diffusivity_ratio"].dims == ("chain", "draw", "condition")
+    own = result["wells"]["diffusivity"][..., 4:8]
+    assert (abs(own.mean(("chain", "draw")) - truths[:, 0]) < 4 * own.std(("chain", "draw"))).all()
+    mf.plots.well_estimates(result).canvas.draw()
+
+
+@pytest.mark.parametrize(
+    ("wells", "options", "message"),
+    [([2], {}, "two or more assays"), ([2, 1], {}, "has one well"), ([2, 2], {"control": "x"}, "must be one of")],
+)
+def test_bad_input(wells, options, message):
+    with pytest.raises(ValueError, match=message):
+        mf.compare_conditions({str(n): varying_wells(count, 0, n)[0] for n, count in enumerate(wells)}, **options)
