@@ -40,6 +40,8 @@ class DesignProblem(Problem):
         Of an `AssayDesign`. By default, `LabCost()`.
     precision : dict, optional
         Constraints: the most that half of a rate's 90% interval may be, as a share of the rate.
+    budget : float, optional
+        A constraint: the most that a design may cost.
     scratch_rows, cells, images, replicates, tracked_cells : (least, most)
         What is possible. `images` counts those after the first. By default the scratch may take up to three
         quarters of the rows, and cells may fill from 3% to 40% of the sites.
@@ -61,6 +63,7 @@ class DesignProblem(Problem):
         *,
         cost: Callable[[AssayDesign], float] | None = None,
         precision: Mapping[str, float] | None = None,
+        budget: float | None = None,
         scratch_rows: Range | None = None,
         cells: Range | None = None,
         duration: tuple[Duration, Duration] = ("4 h", "36 h"),
@@ -89,9 +92,11 @@ class DesignProblem(Problem):
             )
         self.card, self.tracked = simulator.card, example.simulate(truth, seed=0, progress=False)
         self.statistics = select(ExclusionProcess.like(self.tracked).statistics if statistics is None else statistics)
-        self.precision = {name: positive_number(value, "precision") for name, value in (precision or {}).items()}
-        if not set(self.precision) <= set(self.card.rates):
-            raise ValueError(f"precision is for {list(self.precision)}, but the rates are {list(self.card.rates)}.")
+        if not isinstance(precision or {}, Mapping) or not set(precision or {}) <= set(self.card.rates):
+            raise ValueError(f"precision is {precision!r}, but it must be a dict for some of {list(self.card.rates)}.")
+        #: The most that is allowed in some columns of `score`.
+        self.limits = {f"{name}_precision": positive_number(x, "precision") for name, x in (precision or {}).items()}
+        self.limits |= {} if budget is None else {"cost": positive_number(budget, "budget")}
         # A normal prior with the real prior's entropy gives the right gain for both weak and strong data.
         draws = simulator.prior.sample(20_000, Streams(0).generator()) / self.truth
         self.prior_variance = np.exp([2 * entropy(x.copy(), np.ones(len(x))) for x in draws.T]) / (2 * np.pi * np.e)
@@ -113,7 +118,7 @@ class DesignProblem(Problem):
         #: The Fisher information of one well of each design that has been tried.
         self.tried: dict[AssayDesign, np.ndarray] = {}
         self.bar: tqdm | None = None
-        super().__init__(n_var=7, n_obj=2, n_ieq_constr=len(self.precision), xl=0.0, xu=1.0)
+        super().__init__(n_var=7, n_obj=2, n_ieq_constr=1, xl=0.0, xu=1.0)
 
     def _room(self, scratch_rows: int) -> int:
         return int(_MOST_FILLED * (self.lattice.rows - scratch_rows) * self.lattice.columns)
@@ -152,8 +157,8 @@ class DesignProblem(Problem):
         return table
 
     def shortfall(self, table: pd.DataFrame) -> np.ndarray:
-        """By (design, constraint): above 0 where a rate is less precise than was asked."""
-        return table[[f"{name}_precision" for name in self.precision]].to_numpy() / list(self.precision.values()) - 1
+        """For each design, the largest share by which it passes a limit, or 0."""
+        return (table[list(self.limits)].to_numpy() / list(self.limits.values()) - 1).max(axis=1, initial=0)
 
     def _information(self, well: AssayDesign, simulations: int, streams: Streams) -> np.ndarray:
         model = well.model(**self.microscope)
@@ -165,8 +170,7 @@ class DesignProblem(Problem):
     def _evaluate(self, x: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         table = self.score([self.design(row) for row in x])
         out["F"] = np.column_stack([np.log(table["cost"]), -table["gain"]])
-        if self.precision:
-            out["G"] = self.shortfall(table)
+        out["G"] = self.shortfall(table)
 
 
 def _levels(name: str, least: int, most: int) -> list[int]:

@@ -1,5 +1,6 @@
 """The cheapest scratch assay for each amount of information."""
 
+import copy
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -18,7 +19,8 @@ from ..results.storage import stamp
 from .assay_design import AssayDesign
 from .design_problem import DesignProblem
 
-_FINALISTS = 40
+_FINALISTS = 36
+_NEAR_MISS = 0.03
 _WORTH_HAVING = 0.05  # nats; about the noise of a fresh score
 
 
@@ -37,7 +39,7 @@ def optimise_design(
     population, generations : int
         The size and length of the search.
     **options
-        Those of `DesignProblem`: `cost`, `precision`, the range of each choice, `seed`, `workers` and more. With
+        Those of `DesignProblem`, such as `cost`, `precision`, `budget`, the range of each choice and `seed`. With
         ``precision={"diffusivity": 0.1}``, the first row is the cheapest assay that gives diffusivity to ±10%.
 
     Returns
@@ -53,10 +55,15 @@ def optimise_design(
         # Wide steps: the variables are few levels each, and pymoo's defaults would seldom leave a level.
         search = NSGA2(population, sampling=LHS(), crossover=UX(), mutation=PM(prob=1.0, eta=3))
         minimize(problem, search, ("n_gen", generations), seed=seed)
+        if options.get("precision"):
+            # The cheapest design is the answer, and NSGA-II gives one end of its front little attention.
+            cheaper = copy.copy(problem)
+            cheaper.limits = problem.limits | {"cost": _tried(problem)["cost"].iloc[0]}
+            minimize(cheaper, search, ("n_gen", generations), seed=seed + 1)
         table = problem.score(_replicated(problem, _finalists(problem)), fresh=True)
-    if not (met := (problem.shortfall(table) <= 0).all(axis=1)).any():
-        best = {name: round(float(table[f"{name}_precision"].min()), 4) for name in problem.precision}
-        raise ValueError(f"No design reaches precision={problem.precision}; the best gives {best}. Allow larger ones.")
+    if not (met := problem.shortfall(table) == 0).any():
+        best = table[list(problem.limits)].iloc[problem.shortfall(table).argmin()].round(4).to_dict()
+        raise ValueError(f"No design was found within {problem.limits}; the nearest has {best}. Widen the ranges.")
     table = table[met].sort_values(["cost", "gain"], ascending=[True, False])
     front, reached = [], -np.inf
     for label, gain in table["gain"].items():
@@ -74,11 +81,17 @@ def _replicated(problem: DesignProblem, wells: Iterable[AssayDesign]) -> list[As
     return [well._replace(replicates=count) for well in sorted(wells) for count in range(least, most + 1)]
 
 
-def _finalists(problem: DesignProblem) -> list[AssayDesign]:
-    """Of all the wells that were tried, those that come nearest to the front at any number of replicates."""
+def _tried(problem: DesignProblem) -> pd.DataFrame:
+    """Every well that was tried, at every number of replicates: those within the limits first, by cost."""
     designs = _replicated(problem, problem.tried)
     table = problem.score(designs).assign(well=[design._replace(replicates=1) for design in designs])
-    table["miss"] = problem.shortfall(table).max(axis=1, initial=0)
-    table = table.sort_values(["miss", "cost"])
-    table["behind"] = table["gain"].cummax() - table["gain"] + 100 * table["miss"]
-    return list(dict.fromkeys(table.sort_values("behind", kind="stable")["well"]))[:_FINALISTS]
+    return table.assign(miss=problem.shortfall(table)).sort_values(["miss", "cost"])
+
+
+def _finalists(problem: DesignProblem) -> set[AssayDesign]:
+    """The wells that come nearest to the front, and the cheapest that may prove to be within the limits."""
+    table = _tried(problem)
+    behind = table["gain"].cummax() - table["gain"] + 100 * table["miss"]
+    nearest = table.loc[behind.sort_values(kind="stable").index, "well"].unique()[:_FINALISTS]
+    cheapest = table[table["miss"] < _NEAR_MISS].sort_values("cost")["well"].unique()[: _FINALISTS // 3]
+    return {*nearest, *cheapest}

@@ -1,0 +1,62 @@
+"""The optimiser's front against the paper's tracked growth-to-confluence assay, scored again by rejection.
+
+Arguments choose parts: front, grid, dear_tracks.
+"""
+
+import itertools
+import sys
+
+import motilefit as mf
+from motilefit.studies import AssayDesign, DesignProblem, LabCost
+
+TRUTH = {"p_move": 0.25, "p_divide": 0.0025}
+QUIET = {"workers": 1, "progress": False}
+FITTED = ["cell_count", "invasion_depth", "profile_decay", "displacement"]
+PAPER = AssayDesign()
+HALF = LabCost()(PAPER) / 2
+
+
+def as_design(row):
+    return AssayDesign(*row[list(AssayDesign._fields)])
+
+
+def front():
+    whole = mf.studies.optimise_design(TRUTH, seed=1, **QUIET)
+    problem = DesignProblem(TRUTH, seed=99, workers=1)
+    gain = problem.score([PAPER], fresh=True)["gain"].item()
+    precise = mf.studies.optimise_design(TRUTH, precision={"diffusivity": 0.1}, seed=1, **QUIET)
+    designs = {
+        "the paper's": PAPER,
+        "cheapest that is as good": as_design(whole[whole["gain"] >= gain].iloc[0]),
+        "best at half the cost": as_design(whole[whole["cost"] <= HALF].iloc[-1]),
+        "cheapest for ±10%": as_design(precise.iloc[0]),
+    }
+    table = problem.score(list(designs.values()), fresh=True).set_axis(list(designs))
+    models = {name: design.model() for name, design in designs.items()}
+    options = {"statistics": FITTED, "truth": TRUTH, "largest_set": 4, "data_sets": 30, "seed": 99, "draws": 10_000}
+    best = mf.compare_designs(models, **options, **QUIET).groupby("design").head(1).droplevel("statistics")
+    print(table.assign(by_rejection=best["gain"], standard_error=best["standard_error"]).round(3).to_string())
+
+
+def grid():
+    """With no search: every design of a grid, with as many replicates as half of the paper's cost buys."""
+    times = [(8,), (14,), (20,), (28,), (4, 14), (5, 22)]
+    wells = itertools.product((0, 12, 18), (50, 100, 150, 250), times, (1,), (0, 2, 4, 7, 12, 24))
+    designs = []
+    for well in (AssayDesign(*values) for values in wells if values[1] <= 0.8 * 32 * (24 - values[0])):
+        designs += [d for n in range(1, 10) if LabCost()(d := well._replace(replicates=n)) <= HALF][-1:]
+    problem = DesignProblem(TRUTH, seed=1, workers=1)
+    leaders = problem.score(designs).nlargest(12, "gain")
+    print(f"Of {len(designs)} designs:")
+    print(problem.score([as_design(row) for _, row in leaders.iterrows()], fresh=True).nlargest(3, "gain").to_string())
+
+
+def dear_tracks():
+    cost = LabCost(tracked_hour=0.5)
+    best = as_design(mf.studies.optimise_design(TRUTH, cost=cost, budget=cost(PAPER) / 2, seed=1, **QUIET).iloc[-1])
+    print(DesignProblem(TRUTH, cost=cost, seed=99, workers=1).score([PAPER, best], fresh=True).to_string())
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["front", "grid", "dear_tracks"]:
+        {"front": front, "grid": grid, "dear_tracks": dear_tracks}[part]()
