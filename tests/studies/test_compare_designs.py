@@ -91,7 +91,7 @@ def test_users_statistics_take_part_where_they_can_on_any_number_of_workers():
     ("options", "message"),
     [
         ({"designs": {"a": mf.ExclusionProcess(), "b": mf.ExclusionProcess(step="5 min")}}, "under one prior"),
-        ({"designs": {"a": mf.ExclusionProcess}}, "must be a model"),
+        ({"designs": {"a": mf.ExclusionProcess}}, "Expected a model"),
         ({"designs": [mf.ExclusionProcess()]}, "must be a dict"),
         ({"designs": {"a": mf.ExclusionProcess(tracked_cells=0)}, "statistics": ["displacement"]}, "need tracks"),
         ({"truth": {"p_move": 0.2, "p_divide": 0.5}}, "outside the prior"),

@@ -9,17 +9,14 @@ import math
 
 import numpy as np
 
-from .._jit import kernel
+from .._jit import kernel, vectorised
 from .._work import Streams
 
 _NEIGHBOURS = 5
 _REFERENCE_DRAWS = 20_000
 
-# Sums may be reordered, which lets them use vector instructions.
-_vectorised = functools.partial(kernel, fastmath={"reassoc", "contract"})
 
-
-@_vectorised
+@vectorised
 def dot(first: np.ndarray, second: np.ndarray, count: int) -> float:
     total = 0.0
     for index in range(count):
@@ -27,7 +24,7 @@ def dot(first: np.ndarray, second: np.ndarray, count: int) -> float:
     return total
 
 
-@_vectorised
+@kernel
 def orthonormalise(rows: np.ndarray, count: int, least: float) -> np.ndarray:
     """Centre the rows and apply Gram-Schmidt, in place, and return the lengths that they were divided by.
 

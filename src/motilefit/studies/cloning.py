@@ -20,7 +20,7 @@ from ..results.cautions import FitWarning
 from .cloning_result import build_estimate, trouble_with
 from .pilot import run_pilot
 
-_PILOT = 6000
+_PILOT = 20_000  # at most
 _START = 1000
 _WALKS = 5
 _AT_ONE_POINT = 200

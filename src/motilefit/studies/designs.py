@@ -14,6 +14,7 @@ from .._work import Streams, count_workers, progress_bar, run_in_batches
 from ..abc.adjustment import require_method
 from ..abc.information import PriorScale
 from ..abc.prior import prior_of
+from ..abc.runner import Runner
 from ..abc.set_gains import SetGains
 from ..abc.simulator import Simulator
 from ..models.base import as_row
@@ -21,7 +22,6 @@ from ..models.exclusion import ExclusionProcess
 from ..results.labels import ModelCard, provenance
 from ..results.storage import stamp
 from ..stats import PARKER_2018
-from ..stats.base import as_batch
 from ..stats.selection import select
 from ..stats.tracking import has_tracks, measurable, needs_tracks
 
@@ -116,13 +116,11 @@ def _prepare(
     designs: Mapping[str, Any], statistics: Any, truth: Any, prior: Any, largest_set: int, count: int, streams: Streams
 ) -> dict[str, _Design]:
     """Try every design before any long work."""
-    for name, model in designs.items():
-        if isinstance(model, type) or not hasattr(model, "simulate"):
-            raise TypeError(f"The design {name!r} must be a model, such as ExclusionProcess(), but is {model!r:.80}.")
+    runners = {name: Runner(model) for name, model in designs.items()}
     _require_one_prior(designs, prior)
     # Every design meets the same true parameters, so that their differences are measured well.
     truths = {name: _truths(model, prior, truth, count, streams) for name, model in designs.items()}
-    samples = {name: _sample(model, truths[name][0]) for name, model in designs.items()}
+    samples = {name: runner.batches(truths[name][:1], Streams(0).seeds(1))[0] for name, runner in runners.items()}
     tracked = next(filter(has_tracks, samples.values()), None)
     prepared = {}
     for name, model in designs.items():
@@ -163,10 +161,6 @@ def _truths(model: Any, prior: Any, truth: Any, count: int, streams: Streams) ->
     if not used.contains(row)[0]:
         raise ValueError(f"truth={dict(truth)} lies outside the prior, {used.description}. Widen it with prior=.")
     return row.repeat(count, axis=0)
-
-
-def _sample(model: Any, row: np.ndarray) -> Any:
-    return as_batch(model.simulate(dict(zip(model.parameters, row.tolist(), strict=True)), seed=0))
 
 
 def _sets(count: int, largest: int) -> np.ndarray:
