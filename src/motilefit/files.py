@@ -3,10 +3,12 @@
 from importlib import import_module
 from typing import Any
 
+import pandas as pd
 import xarray as xr
 
 from .abc.table import ReferenceTable
 from .abc.table_file import KIND, table_from_tree, table_to_tree
+from .results.frames import INDEX, frame_from_tree, frame_to_tree
 from .results.posterior import to_arviz, to_tree
 from .results.storage import PathLike, read_tree, write_tree
 
@@ -22,12 +24,14 @@ def save(result: Any, path: PathLike) -> None:
     """Write a result as netCDF. An earlier file stays until the new one is whole."""
     if isinstance(result, ReferenceTable):
         tree = table_to_tree(result)
+    elif isinstance(result, pd.DataFrame):
+        tree = frame_to_tree(result)
     elif isinstance(result, xr.Dataset):
         tree = xr.DataTree(result)
     else:
         tree = result.to_tree() if hasattr(type(result), "to_tree") else to_tree(result)
     if "motilefit_format" not in tree.attrs:
-        raise ValueError("This is not a whole result of motilefit. Write it with its own to_netcdf method.")
+        raise ValueError("This is not a whole result of motilefit. Write it with its own to_netcdf or to_csv method.")
     write_tree(tree, path)
 
 
@@ -46,6 +50,8 @@ def load(path: PathLike, *, statistics: Any = (), model: Any = None, prior: Any 
     tree = read_tree(path)
     if (kind := tree.attrs["motilefit_kind"]) == KIND:
         return table_from_tree(tree, statistics, model, prior)
+    if INDEX in tree.attrs:
+        return frame_from_tree(tree)
     if kind in _CLASSES:
         module, name = _CLASSES[kind]
         return getattr(import_module(module, __package__), name).from_tree(tree)

@@ -1,6 +1,7 @@
 import arviz as az
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
 from support import toys
@@ -80,3 +81,13 @@ def test_foreign_cut_and_newer_files_are_explained(posterior, tmp_path):
     path.write_bytes(path.read_bytes()[:5000])
     with pytest.raises(ValueError, match="not a whole netCDF file"):
         mf.load(path)
+
+
+def test_tables_of_results_come_back_whole(posterior, scratch, tmp_path):
+    options = {"statistics": ["cell_count", "displacement"], "draws": 1000, "data_sets": 2, "seed": 1}
+    for table in (mf.information_gain(posterior), mf.compare_designs({"µ/1": scratch}, progress=False, **options)):
+        mf.save(table, tmp_path / "table.nc")
+        pd.testing.assert_frame_equal(loaded := mf.load(tmp_path / "table.nc"), table)
+        assert loaded.attrs == table.attrs
+    with pytest.raises(ValueError, match="not a whole result"):
+        mf.save(pd.DataFrame({"a": [1]}), tmp_path / "table.nc")

@@ -47,13 +47,13 @@ def sharpness():
 
 
 def fit():
-    for seed, label in enumerate(("scratch, 0 tracks", "uniform, 5 tracks"), 20):
-        model = DESIGNS[label]
+    """As for real wells: each data set is mirrored by `like`."""
 
-        def infer(data, index, model=model):
-            return mf.fit(model, data, seed=index, progress=False)
+    def infer(data, index):
+        return mf.fit(mf.ExclusionProcess.like(data), data, seed=index, progress=False)
 
-        report(f"fit, {label}", model, from_prior(model, 100, seed), infer)
+    model = DESIGNS["scratch, 0 tracks"]
+    report("fit, scratch, 0 tracks", model, from_prior(model, 100, 20), infer)
 
 
 if __name__ == "__main__":
