@@ -81,7 +81,7 @@ for statistic, names in (("displacement", ["p_move"]), ("cell_count", ["p_divide
     posterior = table.posterior(observed, [statistic], **rejection)
     estimate = mf.data_cloning(designs[scratch], observed, statistics=[statistic], seed=options.seed)
     for name in names:
-        cloned = estimate["estimate"].sel(parameter=name)[["mle", "low_90", "high_90"]].to_dataarray().values
+        cloned = mf.studies.summary_table(estimate).loc[name, ["mle", "low_90", "high_90"]]
         rejected = np.quantile(posterior.posterior[name], [0.5, 0.05, 0.95])
         print(
             f"{statistic}, {name}", *("{:.3g} ({:.3g} to {:.3g})".format(*row) for row in (rejected, cloned)), sep="\t"

@@ -87,6 +87,7 @@ def test_forecasts_agree_with_wells_that_are_watched_every_hour(exact):
         )
 
 
+@pytest.mark.arviz
 def test_a_well_without_a_scratch_has_no_closure_and_the_horizon_is_not_an_answer(exact):
     uniform = mf.ExclusionProcess(seeded_rows=24, cells=100, replicates=1).simulate(TRUTH, seed=1)
     found = forecast(exact, uniform, horizon="10 h", draws=20)

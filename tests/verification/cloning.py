@@ -16,7 +16,7 @@ QUIET = {"workers": 1, "progress": False}
 
 def clone(observed, statistics, seed):
     result = mf.data_cloning(MODEL, observed, statistics=statistics, seed=seed, **QUIET)
-    table = result["estimate"].sel(parameter=list(TRUTH))
+    table = mf.studies.summary_table(result).loc[list(TRUTH)]
     return table, json.loads(result.attrs["settings"])["simulations"]
 
 
@@ -34,7 +34,7 @@ def coverage(first=0, last=100):
 
 def table_2():
     for statistic in ("displacement", "pair_counts", "cell_count"):
-        print(statistic, clone(parker_observed(), [statistic], 1)[0].to_dataframe().to_string(), sep="\n")
+        print(statistic, clone(parker_observed(), [statistic], 1)[0].to_string(), sep="\n")
 
 
 def cost(seeds=12):

@@ -46,7 +46,7 @@ def real():
     early, whole = pc3(hours=(0, 18)), pc3()
     posterior = mf.fit(mf.ExclusionProcess.like(early), early, seed=1, **QUIET)
     print(az.summary(posterior, round_to=4).to_string())
-    print(posterior["wells"][list(RATES)].median(("chain", "draw")).to_dataframe())
+    print({name: posterior["wells"][name].median(("chain", "draw")).values.round(3) for name in RATES})
     prediction = mf.studies.predict(posterior, whole, statistics=["cell_count"], **QUIET)
     counts = prediction["posterior_predictive"]["cell_count"].quantile([0.025, 0.5, 0.975], ("chain", "draw"))
     seen = prediction["observed_data"]["cell_count"]

@@ -7,6 +7,7 @@ from .design_problem import DesignProblem as DesignProblem
 from .designs import compare_designs as compare_designs
 from .fitting import fit as fit
 from .forecasting import forecast as forecast
+from .headline import summary_table as summary_table
 from .information import information_gain as information_gain
 from .optimising import optimise_design as optimise_design
 from .prediction import predict as predict

@@ -65,7 +65,8 @@ def data_cloning(
     Returns
     -------
     arviz.InferenceData or, under ArviZ 1, xarray.DataTree
-        `estimate` holds each parameter's MLE, standard error, 90% interval and test of identifiability.
+        `estimate` holds each parameter's MLE, standard error, 90% interval and test of identifiability; see
+        `studies.summary_table`.
         `posterior` is the last stage widened by √K, so that ArviZ shows the real uncertainty. The chains as they
         ran are in `tolerance_1`, ... and `clones_1`, ...; see `studies.cloning_stage`.
 
