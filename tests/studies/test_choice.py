@@ -102,3 +102,10 @@ def test_the_papers_comparison_favours_the_right_distribution(tmp_path):
     plt.close("all")
     with pytest.raises(ValueError, match="needs at least 6 tracks"):
         mf.heterogeneity(mf.HomoCRW(replicates=1, cells=1).simulate(HOMOGENEOUS, seed=1))
+
+
+def test_tracks_of_another_size_than_the_models_are_refused():
+    few, many = (mf.HomoCRW(replicates=1, cells=cells).simulate(HOMOGENEOUS, seed=1) for cells in (20, 100))
+    for walk in (mf.HomoCRW(replicates=1), mf.HomoCRW.like(many)):
+        with pytest.raises(ValueError, match=r"differ in (cells at the start|tracks).*like\(observed\)"):
+            mf.fit(walk, few)

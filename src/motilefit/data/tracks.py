@@ -67,6 +67,15 @@ class Tracks:
             "min_displacement": float(self.min_displacement),
         }
 
+    def sizes(self) -> dict[str, int]:
+        """How much was recorded. A model must match this roughly, or its posterior has the wrong width."""
+        return {
+            "tracks": len(self.batch.spans),
+            "points": len(self.batch.frame),
+            "cells at the start": int((self.batch.frame == 0).sum()),
+            "frames": int(self.batch.frame.max(initial=-1)) + 1,
+        }
+
     def labelled(self) -> list[tuple[str, Movie, Labels]]:
         """Each movie with its name and labels. Tracks that came from no file are numbered from 0."""
         labels = self.labels or [Labels(np.unique(movie.track)) for movie in self.movies]

@@ -68,7 +68,7 @@ class Model(ABC):
         return np.isfinite(theta).all(axis=1)
 
     def design(self) -> dict[str, Any]:
-        """The entries of `data.design()` that this model fixes. Data that differ are refused."""
+        """The entries of `data.design()` and `data.sizes()` that this model fixes. Data that differ are refused."""
         return {}
 
     def settings(self) -> dict[str, Any]:

@@ -69,6 +69,8 @@ def in_silico(
         "dimensions": len(size),
         "frame intervals (min)": [round(interval, 6)] * len(scenes),
         "min_displacement": 0.0,
+        "cells at the start": _about(cells * len(scenes)),
+        "frames": {"from": frames // 2, "to": frames + 1},
     }
     names = tuple(f"replicate {number + 1}" for number in range(len(scenes)))
     return Setup(stage, np.zeros((len(scenes), 3)), names, PAPER_TYPICAL_SPEED * top / PAPER_TOP_SPEED, top, design)
@@ -89,7 +91,14 @@ def mirroring(tracks: Tracks, cell_diameter: float, top_speed: float | None) -> 
     stage = _stage(scenes, diameter, PAPER_MARGIN, periodic=True, least_net=float(tracks.min_displacement))
     origins = np.array([np.pad(scene.origin, (0, 3 - tracks.dimensions)) for scene in scenes])
     top = fastest if top_speed is None else positive_number(top_speed, "top_speed")
-    return Setup(stage, origins, tracks.names, typical, top, tracks.design())
+    design = tracks.design() | {name: _about(tracks.sizes()[name]) for name in ("tracks", "points")}
+    design["points"]["from"] //= 4  # simulated tracks fall short if their cells leave the volume too fast
+    return Setup(stage, origins, tracks.names, typical, top, design)
+
+
+def _about(count: int) -> dict[str, int]:
+    slack = 0.25 * count + 3 * math.sqrt(count)
+    return {"from": max(0, math.floor(count - slack)), "to": math.ceil(count + slack)}
 
 
 def stage_fingerprint(stage: Stage) -> str:

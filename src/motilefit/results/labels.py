@@ -54,9 +54,9 @@ class ModelCard(NamedTuple):
                 f"{self.name} cannot be compared with a {type(data).__name__}. Pass what read_assay or the "
                 "model's simulate returns."
             )
-        found = data.design()
+        found = data.design() | (data.sizes() if callable(getattr(data, "sizes", None)) else {})
         for aspect, expected in self.design.items():
-            if found.get(aspect) != expected:
+            if not _agrees(found.get(aspect), expected):
                 raise ValueError(
                     f"The model and the data differ in {aspect}: {expected!s:.120} against "
                     f"{found.get(aspect)!s:.120}. Use {self.name}.like(observed), which mirrors the data."
@@ -69,6 +69,13 @@ class ModelCard(NamedTuple):
         for name, rate in self.rates.items():
             variables[name] = (dims, values[rate.parameter] * rate.factor, {"units": rate.units})
         return xr.Dataset(variables, _counted(dims, theta))
+
+
+def _agrees(found: Any, expected: Any) -> bool:
+    """What varies from one simulation to the next is expected as {"from": ..., "to": ...}."""
+    if isinstance(expected, dict) and found is not None:
+        return expected["from"] <= found <= expected["to"]
+    return found == expected
 
 
 def label_statistics(layout: Layout, rows: np.ndarray, dims: tuple[str, ...]) -> xr.Dataset:
