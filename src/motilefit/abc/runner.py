@@ -4,9 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from .._work import count_workers
+from .._work import Streams, count_workers
 from ..results.labels import ModelCard
 from ..stats.base import as_batch
+from .prior import Prior
+
+TRIAL = "version of the model or its statistics, which gave other numbers for the same seed"
 
 
 class Runner:
@@ -17,17 +20,27 @@ class Runner:
                 "an object with parameters, prior and simulate."
             )
         self.model, self.card = model, ModelCard.of(model)
-        self._batched = _has_own_batches(model)
+        self.batched = _has_own_batches(model)
 
     def workers(self, asked: int | None) -> int:
         """A plain `simulate` gains little from threads and may not be safe on them, so it must be asked for."""
-        return count_workers(asked) if self._batched or asked is not None else 1
+        return count_workers(asked) if self.batched or asked is not None else 1
+
+    def identity(self, prior: Prior) -> dict[str, Any]:
+        """What a checkpoint knows the model and its prior by."""
+        draws = prior.sample(200, Streams(0).generator())
+        return {"model": self.model, "prior": (prior.description, roughly(prior.bounds), roughly(draws))}
 
     def batches(self, theta: np.ndarray, seeds: np.ndarray) -> list[Any]:
-        if self._batched:
+        if self.batched:
             return [self.model.simulate_batch(theta, seeds)]
         points = (dict(zip(self.card.parameters, row, strict=True)) for row in theta.tolist())
         return [as_batch(self.model.simulate(p, seed=s)) for p, s in zip(points, seeds.tolist(), strict=True)]
+
+
+def roughly(values: np.ndarray) -> list[str]:
+    """Numbers to recognise a computation by, without the last digits, which may differ between processors."""
+    return [f"{value:.5g}" for value in np.ravel(values).tolist()]
 
 
 def _has_own_batches(model: Any) -> bool:

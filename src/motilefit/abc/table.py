@@ -7,15 +7,18 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
+from tqdm.auto import tqdm
 
 from .._checks import positive_number, whole_number
 from .._work import Streams, compilation_bar, progress_bar
 from ..results.labels import ModelCard, label_statistics
 from ..results.particles import Particles
 from ..results.posterior import PRIOR_DRAWS, build_posterior
+from ..results.storage import PathLike
 from ..stats.base import Statistic
 from ..stats.selection import Layout, as_list, select
 from .adjustment import adjust_rows, keep_possible, require_method
+from .job import Job, Workers
 from .learning import nearest
 from .rejection import Predictor, Rejection
 from .simulator import Simulator, observed_row
@@ -30,7 +33,8 @@ def reference_table(
     draws: int = 20_000,
     prior: Any = None,
     seed: int | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
+    checkpoint: PathLike | None = None,
     progress: bool = True,
 ) -> "ReferenceTable":
     """Simulate a model at draws from the prior, and keep the statistics of each.
@@ -40,7 +44,8 @@ def reference_table(
     statistics : list, optional
         By default, the model's own.
     draws : int
-    prior, seed, workers, progress
+        To extend a table, ask for more with the same `checkpoint`. Only the new ones are simulated.
+    prior, seed, workers, checkpoint, progress
         As for `fit`.
 
     Examples
@@ -49,12 +54,18 @@ def reference_table(
     >>> reference_table(mf.ExclusionProcess(), [mf.stats.cell_count], draws=100, seed=1, progress=False)
     <ReferenceTable: 100 draws of ExclusionProcess, with cell_count>
     """
-    draws, streams = whole_number(draws, "draws"), Streams.from_seed(seed)
-    with progress_bar("Reference table", draws, show=progress) as bar:
-        simulator = Simulator(model, statistics, prior)
-        used, threads = simulator.prior, simulator.workers(workers)
-        theta = used.sample(draws, streams.child("table").generator())
-        values = simulator.run(theta, streams.child("table").seeds(draws), workers=threads, bar=bar)
+    draws = whole_number(draws, "draws")
+    with Job(seed, workers, checkpoint) as job, progress_bar("Reference table", draws, show=progress) as bar:
+        simulator = Simulator(model, statistics, prior, job=job)
+        simulator.require_room(draws)
+        job.identify("reference_table", simulator.describe)
+        return simulate_table(simulator, draws, job.streams, bar)
+
+
+def simulate_table(simulator: Simulator, draws: int, streams: Streams, bar: tqdm) -> "ReferenceTable":
+    used, threads = simulator.prior, simulator.workers(simulator.job.threads)
+    theta = used.sample(draws, streams.child("table").generator())
+    values = simulator.run(theta, streams.child("table").seeds(draws), workers=threads, bar=bar)
     return ReferenceTable(
         theta=theta,
         values=values,

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,10 @@ from pymoo.core.problem import Problem
 from tqdm.auto import tqdm
 
 from .._checks import number_from_zero, whole_number
-from .._work import Streams, compilation_bar, run_in_batches
+from .._work import Streams, compilation_bar
+from ..abc.job import Job, Task, Workers
 from ..abc.prior import prior_of
-from ..abc.runner import Runner
+from ..abc.runner import TRIAL, Runner, roughly
 from ..data.track_batch import TrackBatch
 from ..data.tracks import Tracks
 from ..stats.base import as_batch
@@ -60,11 +61,11 @@ class CalibrationProblem(Problem):
         validation: float = 0,
         replicates: int | None = None,
         seed: int | None = None,
-        workers: int | None = None,
+        workers: Workers = None,
         progress: bool = True,
     ) -> None:
-        self.runner, self.streams, prior = Runner(model), Streams.from_seed(seed), prior_of(model)
-        self.workers, self.possible = self.runner.workers(workers), prior.possible
+        self.runner, self.job, self.prior = Runner(model), Job(seed, workers), prior_of(model)
+        self.streams, self.workers, prior = self.job.streams, self.runner.workers(self.job.threads), self.prior
         self.bar: tqdm | None = None
         if not np.isfinite(prior.bounds).all():
             raise ValueError(f"A search needs finite bounds, but the model's prior has {prior.bounds.tolist()}.")
@@ -87,6 +88,7 @@ class CalibrationProblem(Problem):
             self._simulated_tracks = math.ceil(share * sum(len(batch.spans) for batch in trial))
         low, high = prior.bounds.T
         super().__init__(n_var=len(low), n_obj=len(self.objectives), n_ieq_constr=1, xl=low, xu=high)
+        self.exclude_from_serialization = ["bar"]
 
     def _require_alike(self, observed: Any) -> None:
         """Pooled distributions do not depend on the number of movies, but they do on the frame interval."""
@@ -147,18 +149,28 @@ class CalibrationProblem(Problem):
 
     def score(self, theta: np.ndarray, streams: Streams, bar: tqdm | None = None) -> np.ndarray:
         """Distances by (candidate, training or validation, objective). NaN means that nothing could be measured."""
+        size = len(self.objectives)
+        task = Task(partial(self._score, streams), streams, 2 * size, largest=2, thread_safe=self.runner.batched)
+        return self.job.run(task, theta, threads=self.workers, bar=bar).reshape(len(theta), 2, size)
+
+    def describe(self) -> dict[str, Any]:
+        """What a checkpoint knows this by."""
+        return {
+            **self.runner.identity(self.prior),
+            "set of objectives": self.objectives,
+            "min_displacement or number of replicates": (self.min_displacement, self.replicates),
+            "data set or validation share": (self.training.measured, self.validation.measured),
+            TRIAL: roughly(self._score(Streams(0), self.prior.middle()[None])),
+        }
+
+    def _score(self, streams: Streams, theta: np.ndarray) -> np.ndarray:
         scores = np.full((len(theta), 2, len(self.objectives)), np.nan)
-        possible = self.possible(theta)
-
-        def job(part: slice) -> None:
-            for index in np.arange(len(theta))[part][possible[part]]:
-                measured = self._measure(self._simulate(theta[index], streams))
-                scores[index] = self.training.distances(measured)
-                if self.validation is not self.training:
-                    scores[index, 1] = self.validation.distances(measured)
-
-        run_in_batches(job, len(theta), workers=self.workers, largest=2, bar=bar)
-        return scores
+        for index in np.flatnonzero(self.prior.possible(theta)):
+            measured = self._measure(self._simulate(theta[index], streams))
+            scores[index] = self.training.distances(measured)
+            if self.validation is not self.training:
+                scores[index, 1] = self.validation.distances(measured)
+        return scores.reshape(len(theta), -1)
 
     def _simulate(self, theta: np.ndarray, streams: Streams) -> list[Any]:
         key = int.from_bytes(hashlib.blake2b(theta.tobytes(), digest_size=8).digest())

@@ -21,7 +21,7 @@ def write_tree(tree: xr.DataTree, path: PathLike) -> None:
     target = Path(path).expanduser().resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot save {path}: there is no folder {target.parent}.")
-    partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+    partial = target.with_name(f".{target.name[:20]}{uuid.uuid4().hex}.partial")
     try:
         tree.to_netcdf(partial, engine="h5netcdf")
         with partial.open("rb+") as file:

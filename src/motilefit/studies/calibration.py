@@ -8,7 +8,8 @@ from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.optimize import minimize
 
 from .._checks import whole_number
-from .._work import Streams, progress_bar
+from .._work import progress_bar
+from ..abc.job import Job, Workers
 from ..data.assay import fingerprint
 from ..data.tracks import Tracks
 from ..pareto.front import Front
@@ -17,6 +18,7 @@ from ..pareto.operators import BlendCrossover, GaussianMutation
 from ..pareto.overfitting import OverfittingStop, dominated
 from ..pareto.problem import CalibrationProblem
 from ..results.labels import provenance
+from ..results.storage import PathLike
 
 _VALIDATION = 0.3
 
@@ -33,7 +35,8 @@ def calibrate(
     population: int | None = None,
     replicates: int | None = None,
     seed: int | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
+    checkpoint: PathLike | None = None,
     progress: bool = True,
 ) -> Front:
     """Find a model's best trade-offs between several objectives, with NSGA-II.
@@ -53,25 +56,27 @@ def calibrate(
         A run ends early if it over-fits: see `motilefit.pareto.OverfittingStop`.
     population : int, optional
         By default 10 × (parameters + 1).
-    seed, workers, progress
+    seed, workers, checkpoint, progress
         As for `fit`.
     """
-    streams, runs = Streams.from_seed(seed), whole_number(runs, "runs")
-    stop = OverfittingStop(generations)
+    runs, stop = whole_number(runs, "runs"), OverfittingStop(generations)
     share = _VALIDATION * isinstance(observed, Tracks) if validation is None else validation
     options = {"objectives": objectives, "min_displacement": min_displacement, "replicates": replicates}
-    problem = CalibrationProblem(
-        model, observed, validation=share, seed=streams.seed, workers=workers, progress=progress, **options
-    )
-    size = 10 * (problem.n_var + 1) if population is None else whole_number(population, "population", least=4)
-    algorithm = NSGA2(pop_size=size, crossover=BlendCrossover(), mutation=GaussianMutation())
-    card = problem.runner.card
-    with progress_bar(card.name, runs * generations * size, show=progress) as problem.bar:
-        seeds = streams.child("runs").seeds(runs).tolist()
-        ended = [minimize(problem, algorithm, stop, seed=own_seed).algorithm for own_seed in seeds]
-        found = [one for run in ended for one in run.termination.validation_front]
-        theta = np.array([one.X for one in found]).reshape(-1, problem.n_var)
-        scores = problem.score(theta, streams.child("fresh"))[:, 1]
+    with Job(seed, workers, checkpoint) as job:
+        streams = job.streams
+        problem = CalibrationProblem(
+            model, observed, validation=share, seed=streams.seed, workers=job.threads, progress=progress, **options
+        )
+        size = 10 * (problem.n_var + 1) if population is None else whole_number(population, "population", least=4)
+        algorithm = NSGA2(pop_size=size, crossover=BlendCrossover(), mutation=GaussianMutation())
+        card, problem.job = problem.runner.card, job
+        job.identify("calibrate", problem.describe)
+        with progress_bar(card.name, runs * generations * size, show=progress) as problem.bar:
+            seeds = streams.child("runs").seeds(runs).tolist()
+            ended = [minimize(problem, algorithm, stop, seed=own_seed).algorithm for own_seed in seeds]
+            found = [one for run in ended for one in run.termination.validation_front]
+            theta = np.array([one.X for one in found]).reshape(-1, problem.n_var)
+            scores = problem.score(theta, streams.child("fresh"))[:, 1]
     measured = np.isfinite(scores).all(axis=1)
     if not measured.any():
         raise ValueError(

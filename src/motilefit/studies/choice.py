@@ -10,18 +10,20 @@ import pandas as pd
 import xarray as xr
 
 from .._checks import whole_number
-from .._work import Streams, compilation_bar
+from .._work import Streams, compilation_bar, progress_bar
 from ..abc.classifier import Classifier
+from ..abc.job import Job, Workers
 from ..abc.simulator import Simulator
-from ..abc.table import ReferenceTable, reference_table
+from ..abc.table import ReferenceTable, simulate_table
 from ..results.cautions import MISFIT_LEVEL, FitWarning
 from ..results.goodness import goodness
 from ..results.labels import provenance, to_json
-from ..results.storage import stamp
+from ..results.storage import PathLike, stamp
 from ..stats.selection import select
 
 KIND = "model_choice"
 _FEWEST_DRAWS = 500
+_COPIES = 5  # of the tables, while the classifier is trained
 
 
 def choose_model(
@@ -31,7 +33,8 @@ def choose_model(
     statistics: Any = None,
     draws: int = 5000,
     seed: int | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
+    checkpoint: PathLike | None = None,
     progress: bool = True,
 ) -> "ModelChoice":
     """The posterior probability of each model, all being equally likely beforehand.
@@ -47,7 +50,7 @@ def choose_model(
         By default, those that all the models have as their own.
     draws : int
         Simulations of each model.
-    seed, workers, progress
+    seed, workers, checkpoint, progress
         As for `fit`.
 
     Warns
@@ -55,28 +58,39 @@ def choose_model(
     FitWarning
         If even the most probable model cannot reproduce the data.
     """
-    named, streams = _name(models), Streams.from_seed(seed)
-    draws = whole_number(draws, "draws", least=_FEWEST_DRAWS)
+    named, draws = _name(models), whole_number(draws, "draws", least=_FEWEST_DRAWS)
     if statistics is None:
         own = [select(getattr(model, "statistics", ())) for model in named.values()]
         statistics = [entry for entry in own[0] if all(entry in other for other in own)]
-    with compilation_bar(show=progress):
-        simulators = [Simulator(model, statistics, None, observed) for model in named.values()]
-        known = np.isfinite(simulators[0].observe(observed))
-    if any(simulator.layout != simulators[0].layout for simulator in simulators):
-        raise ValueError("The models give statistics of different shapes, so they do not describe one experiment.")
-    seeds = streams.child("models").seeds(len(named)).tolist()
-    tables = {
-        name: reference_table(model, statistics, draws=draws, seed=own_seed, workers=workers, progress=progress)
-        for (name, model), own_seed in zip(named.items(), seeds, strict=True)
-    }
-    classifier = Classifier([table.values[:, known] for table in tables.values()], streams.child("network").generator())
+    with Job(seed, workers, checkpoint) as job:
+        with compilation_bar(show=progress):
+            simulators = [Simulator(model, statistics, None, observed, job=job) for model in named.values()]
+            row = simulators[0].observe(observed)
+        if any(simulator.layout != simulators[0].layout for simulator in simulators):
+            raise ValueError("The models give statistics of different shapes, so they do not describe one experiment.")
+        simulators[0].require_room(draws * len(named), copies=_COPIES)
+        job.identify("choose_model", *(simulator.describe for simulator in simulators), data=row)
+        streams, known, tables = job.streams, np.isfinite(row), {}
+        for name, simulator, own in zip(named, simulators, streams.child("models").seeds(len(named)), strict=True):
+            with progress_bar(name, draws, show=progress) as bar:
+                tables[name] = simulate_table(simulator, draws, Streams(int(own)), bar)
+    classifier = _trained([table.values[:, known] for table in tables.values()], streams.child("network").generator())
     confusion = pd.DataFrame(classifier.confusion, pd.Index(tables, name="true"), pd.Index(tables, name="chosen"))
     cards = {name: table.card._asdict() for name, table in tables.items()}
     settings = {"method": "choose_model", "draws": draws, "statistics": simulators[0].layout.names, "models": cards}
     attrs = provenance(simulators[0].card, streams.seed, settings)
     del attrs["model"]
     return ModelChoice(pd.Series(), confusion, pd.DataFrame(), attrs, tables, classifier, known).for_data(observed)
+
+
+def _trained(rows: list[np.ndarray], generator: np.random.Generator) -> Classifier:
+    """scikit-learn takes Ctrl-C as the end of training, and would hand back a half-trained network."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "Training interrupted")
+        try:
+            return Classifier(rows, generator)
+        except UserWarning as warning:
+            raise warning.__context__ or warning from None
 
 
 def _name(models: Any) -> dict[str, Any]:

@@ -1,0 +1,12 @@
+"""Refuse work that cannot fit in memory, before any of it is done."""
+
+import psutil
+
+
+def require_memory(size: float, what: str, remedy: str) -> None:
+    """`size` is the estimate, in bytes."""
+    if size > (available := psutil.virtual_memory().available):
+        raise MemoryError(
+            f"{what} would need about {size / 1e9:,.1f} GB of memory, and {available / 1e9:,.1f} GB is available. "
+            f"{remedy}"
+        )

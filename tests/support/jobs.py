@@ -1,0 +1,95 @@
+"""A small case of each long job, and ways to stop one."""
+
+import contextlib
+import multiprocessing
+import warnings
+from unittest import mock
+
+import pandas as pd
+import xarray as xr
+
+import motilefit as mf
+from motilefit.abc.job import Job
+from motilefit.abc.table import ReferenceTable
+from motilefit.abc.table_file import table_to_tree
+from motilefit.results import checkpoint
+from motilefit.results.posterior import to_tree
+
+SMALL = {"rows": 10, "columns": 10, "cells": 12, "duration": "2 h", "replicates": 2, "tracked_cells": 2}
+TRUTH = {"p_move": 0.25, "p_divide": 0.005}
+STATISTICS = ["cell_count", "displacement"]
+
+
+def lattice(**changes):
+    return mf.ExclusionProcess(**SMALL | changes)
+
+
+def assay(seed=1):
+    return lattice().simulate(TRUTH, seed=seed, progress=False)
+
+
+def tracks(seed=1):
+    walk = mf.Brownian(replicates=1, cells=12, duration="5 min")
+    return walk.simulate({"speed_sd": 9.0}, seed=seed, progress=False)
+
+
+def reference_table(**options):
+    return mf.reference_table(lattice(), draws=4000, **options)
+
+
+def calibrate(**options):
+    return mf.calibrate(mf.Brownian.like(tracks()), tracks(), runs=2, generations=4, replicates=1, **options)
+
+
+def choose_model(**options):
+    walks = [walk.like(tracks()) for walk in (mf.Brownian, mf.HomoCRW)]
+    return mf.choose_model(walks, tracks(), statistics=["speed_quantiles"], draws=500, **options)
+
+
+JOBS = [reference_table, calibrate, choose_model]
+
+
+def run(job, **options):
+    with warnings.catch_warnings(action="ignore", category=mf.FitWarning):
+        return job(**{"seed": 1, "progress": False} | options)
+
+
+def assert_same(found, expected):
+    """To the last bit, with the attributes."""
+    if isinstance(expected, pd.DataFrame):
+        pd.testing.assert_frame_equal(found, expected, check_exact=True)
+        assert found.attrs == expected.attrs
+    else:
+        xr.testing.assert_identical(_tree(found), _tree(expected))
+
+
+def _tree(result):
+    if isinstance(result, ReferenceTable):
+        return table_to_tree(result)
+    return result.to_tree() if hasattr(type(result), "to_tree") else to_tree(result)
+
+
+@contextlib.contextmanager
+def counting():
+    """Collect the number of rows in each piece of work that a job with a checkpoint computes."""
+    counts, compute = [], Job._compute
+
+    def counted(job, task, arguments, *others):
+        if job._checkpoint is not None:
+            counts.append(len(arguments[0]))
+        compute(job, task, arguments, *others)
+
+    with mock.patch.object(Job, "_compute", counted):
+        yield counts
+
+
+def forked(function):
+    """Start a process that need import nothing, and that saves its progress all the time."""
+
+    def target():
+        checkpoint.SAVE_SECONDS = (0.005, 0.005)
+        function()
+
+    process = multiprocessing.get_context("fork").Process(target=target)
+    process.start()
+    return process
