@@ -1,3 +1,4 @@
+import arviz as az
 import numpy as np
 import pytest
 from hypothesis import given
@@ -61,6 +62,44 @@ def test_a_real_effect_is_found_and_variation_between_wells_is_not_taken_for_one
     own = result["wells"]["diffusivity"][..., 4:8]
     assert (abs(own.mean(("chain", "draw")) - truths[:, 0]) < 4 * own.std(("chain", "draw"))).all()
     mf.plots.well_estimates(result).canvas.draw()
+
+
+@pytest.mark.arviz
+def test_a_fits_default_summary_shows_the_population_and_predictions_use_it(tmp_path):
+    tracked = mf.ExclusionProcess(replicates=1, duration="6 h")
+    observed, truths = varying_wells(6, (0.5, 0), 1, bench=tracked)
+    with pytest.warns(mf.FitWarning, match="wells differ in diffusivity"):
+        fitted = mf.fit(mf.ExclusionProcess.like(observed), observed, max_simulations=20_000, chains=2, **QUIET)
+    mf.save(fitted, tmp_path / "fit.nc")
+    result = mf.load(tmp_path / "fit.nc")
+    assert "differ in diffusivity" in result.attrs["cautions"]
+    assert "differ in proliferation_rate" not in result.attrs["cautions"]
+    summary = az.summary(result, round_to=5).astype(float)
+    assert summary.loc["diffusivity_population", "sd"] > 3 * summary.loc["diffusivity", "sd"]
+    low, high = np.quantile(result.posterior["diffusivity_population"], [0.01, 0.99])
+    assert low < RATES["diffusivity"] < high
+    own = result["wells"]["diffusivity"]
+    assert (abs(own.mean(("chain", "draw")) - truths[:, 0]) < 4 * own.std(("chain", "draw"))).all()
+    mf.plots.well_estimates(result).canvas.draw()
+
+    def paths(assay):
+        return mf.studies.predict(result, assay, statistics=["displacement"])["posterior_predictive"]["displacement"]
+
+    same, new = paths(observed), paths(varying_wells(2, 0, 2, bench=tracked)[0])
+    assert np.corrcoef(same.mean(("chain", "draw")), truths[:, 0])[0, 1] > 0.8
+    assert new.std() > 1.5 * same.std(("chain", "draw")).mean()
+
+
+@pytest.mark.filterwarnings("ignore::motilefit.FitWarning")
+def test_wells_without_tracks_are_fitted_beside_wells_with_them():
+    bench = mf.ExclusionProcess(replicates=2, duration="3 h").simulate(RATES, seed=1)
+    untracked = bench.wells[1]._replace(tracks=bench.wells[1].tracks.none())
+    observed = mf.Assay((bench.wells[0], untracked), bench.lattice, bench.names)
+    result = mf.fit(mf.ExclusionProcess.like(observed), observed, max_simulations=4000, chains=2, **QUIET)
+    with_tracks, without = result["wells"]["diffusivity"].std(("chain", "draw"))
+    assert with_tracks < without / 2
+    predicted = mf.studies.predict(result, observed, draws=20)["posterior_predictive"]["displacement"]
+    assert predicted.isnull().all(("chain", "draw")).values.tolist() == [False, True]
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,12 @@ from ..abc.simulator import Simulator
 from ..results.posterior import PRIOR_DRAWS, build_posterior
 from .chain import QUANTILE, TARGET, Chain, run_chain
 from .pilot import run_pilot
+from .wells import WELL_SIMULATIONS, fit_wells
 
 _PILOT_SHARE = 0.4
 _FEWEST_PARTICLES = 25
 _LEAST_BUDGET_A_CHAIN = 500
+_LEAST_BUDGET_A_WELL = 1500
 
 
 def fit(
@@ -51,7 +53,7 @@ def fit(
     particles : int
         For each chain. Fewer are used if `max_simulations` is too small for them.
     max_simulations : int
-        The most to make, in all.
+        The most to make, in all. Fitting mirrored wells one by one adds a tenth, from 1,500 to 9,000.
     workers : int, optional
         Threads. By default, one for each core.
     progress : bool
@@ -61,13 +63,14 @@ def fit(
     -------
     arviz.InferenceData or, under ArviZ 1, xarray.DataTree
         With the groups `posterior`, `prior`, `observed_data`, `posterior_predictive`, `goodness_of_fit` and
-        `weighted_particles`.
+        `weighted_particles`. For two or more mirrored wells, `wells` holds each one's own estimate, and `posterior`
+        adds each rate's `_population`, which allows for variation between wells, and its `_well_spread`.
 
     Warns
     -----
     FitWarning
-        If the model cannot reproduce the data, the budget ran out, or a parameter is not informed or lies
-        against an edge of its prior.
+        If the model cannot reproduce the data, the budget ran out, the wells differ, or a parameter is not informed
+        or lies against an edge of its prior.
     """
     streams, chains = Streams.from_seed(seed), whole_number(chains, "chains")
     particles = whole_number(particles, "particles", least=_FEWEST_PARTICLES)
@@ -94,7 +97,7 @@ def fit(
             "generations": [run.generations for run in runs],
             "simulations": 1 + pilot.simulations + sum(run.simulations for run in runs),
         }
-        return build_posterior(
+        pooled = build_posterior(
             [run.particles for run in runs],
             card=simulator.card,
             layout=simulator.layout,
@@ -106,6 +109,11 @@ def fit(
             settings=settings,
             cautions=list(_about_stopping(runs, budget)),
         )
+        each = min(max(budget // 10, _LEAST_BUDGET_A_WELL), WELL_SIMULATIONS)
+        wells = fit_wells(
+            simulator, observed, prior, streams, chains=chains, simulations=each, workers=threads, bar=bar
+        )
+        return pooled if wells is None else wells.added_to(pooled, streams)
 
 
 def _about_stopping(runs: Sequence[Chain], budget: int) -> Iterator[str]:

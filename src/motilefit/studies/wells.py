@@ -75,7 +75,7 @@ class WellFits(NamedTuple):
 def _about_variation(card: ModelCard, posterior: xr.Dataset) -> Iterator[str]:
     for name, rate in card.rates.items():
         spread = posterior[f"{name}_well_spread"]
-        if np.quantile(spread, 0.05) > _NOTABLE_SPREAD:
+        if np.quantile(spread, 0.01) > _NOTABLE_SPREAD:  # the prior has 7% of its mass below that
             low, high = np.quantile(posterior[f"{name}_population"], [0.05, 0.95])
             yield (
                 f"The wells differ in {name} by about {float(spread.median()):.0%}, beyond the model's own noise. "
