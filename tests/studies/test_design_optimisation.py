@@ -47,13 +47,14 @@ def test_every_point_is_an_assay_within_the_ranges(problem, x):
     assert design.model().design()["initial cell counts"] == [design.cells] * design.replicates
 
 
-def test_the_front_rises_meets_its_limits_and_does_not_depend_on_workers():
+def test_the_front_rises_meets_its_limits_and_does_not_depend_on_workers(tmp_path):
     limits = {"precision": {"diffusivity": 0.15}, "budget": 400}
     one, two = (optimise_design(TRUTH, workers=workers, **limits, **SMALL) for workers in (1, 2))
-    assert one.equals(two)
+    mf.save(one, tmp_path / "front.nc")
+    assert mf.load(tmp_path / "front.nc").equals(two)
     assert (one[["cost", "gain"]].diff()[1:] > 0).all(axis=None)
     assert one["diffusivity_precision"].max() <= 0.15 < 1 < len(one)
-    assert LabCost()(AssayDesign(*one.iloc[-1, :5])) == one["cost"].max() <= 400
+    assert LabCost()(AssayDesign.from_row(one.iloc[-1])) == one["cost"].max() <= 400
     assert len(mf.plots.design_front(one).axes) == 3
 
 

@@ -16,10 +16,6 @@ PAPER = AssayDesign()
 HALF = LabCost()(PAPER) / 2
 
 
-def as_design(row):
-    return AssayDesign(*row[list(AssayDesign._fields)])
-
-
 def front():
     whole = mf.studies.optimise_design(TRUTH, seed=1, **QUIET)
     problem = DesignProblem(TRUTH, seed=99, workers=1)
@@ -27,9 +23,9 @@ def front():
     precise = mf.studies.optimise_design(TRUTH, precision={"diffusivity": 0.1}, seed=1, **QUIET)
     designs = {
         "the paper's": PAPER,
-        "cheapest that is as good": as_design(whole[whole["gain"] >= gain].iloc[0]),
-        "best at half the cost": as_design(whole[whole["cost"] <= HALF].iloc[-1]),
-        "cheapest for ±10%": as_design(precise.iloc[0]),
+        "cheapest that is as good": AssayDesign.from_row(whole[whole["gain"] >= gain].iloc[0]),
+        "best at half the cost": AssayDesign.from_row(whole[whole["cost"] <= HALF].iloc[-1]),
+        "cheapest for ±10%": AssayDesign.from_row(precise.iloc[0]),
     }
     table = problem.score(list(designs.values()), fresh=True).set_axis(list(designs))
     models = {name: design.model() for name, design in designs.items()}
@@ -48,12 +44,18 @@ def grid():
     problem = DesignProblem(TRUTH, seed=1, workers=1)
     leaders = problem.score(designs).nlargest(12, "gain")
     print(f"Of {len(designs)} designs:")
-    print(problem.score([as_design(row) for _, row in leaders.iterrows()], fresh=True).nlargest(3, "gain").to_string())
+    print(
+        problem.score([AssayDesign.from_row(row) for _, row in leaders.iterrows()], fresh=True)
+        .nlargest(3, "gain")
+        .to_string()
+    )
 
 
 def dear_tracks():
     cost = LabCost(tracked_hour=0.5)
-    best = as_design(mf.studies.optimise_design(TRUTH, cost=cost, budget=cost(PAPER) / 2, seed=1, **QUIET).iloc[-1])
+    best = AssayDesign.from_row(
+        mf.studies.optimise_design(TRUTH, cost=cost, budget=cost(PAPER) / 2, seed=1, **QUIET).iloc[-1]
+    )
     print(DesignProblem(TRUTH, cost=cost, seed=99, workers=1).score([PAPER, best], fresh=True).to_string())
 
 

@@ -36,6 +36,14 @@ class AssayDesign(NamedTuple):
     replicates: int = 10
     tracked_cells: int = 5
 
+    @classmethod
+    def from_row(cls, row: Any) -> "AssayDesign":
+        """The design in a row of `optimise_design` or `DesignProblem.score`."""
+        times = tuple(int(time) for time in str(row["times_h"]).split(","))
+        return cls(
+            int(row["scratch_rows"]), int(row["cells"]), times, int(row["replicates"]), int(row["tracked_cells"])
+        )
+
     def model(self, *, rows: int = 24, columns: int = 32, **options: Any) -> ExclusionProcess:
         """The design as a model. The options are those of `ExclusionProcess` that describe the microscope."""
         seeding, first = np.ones((rows, columns), bool), (rows - self.scratch_rows) // 2

@@ -150,7 +150,8 @@ class DesignProblem(Problem):
         information = np.array([design.replicates * known[design._replace(replicates=1)] for design in designs])
         covariance = np.linalg.inv(information + np.diag(1 / self.prior_variance))
         gains = (np.log(self.prior_variance).sum() - np.linalg.slogdet(covariance)[1]) / 2
-        table = pd.DataFrame(designs).assign(cost=costs, gain=gains)
+        times = [", ".join(map(str, design.times_h)) for design in designs]  # as text, which a file can hold
+        table = pd.DataFrame(designs).assign(times_h=times, cost=costs, gain=gains)
         for name, rate in self.card.rates.items():
             column = self.card.parameters.index(rate.parameter)
             table[f"{name}_precision"] = norm.ppf(0.95) * np.sqrt(covariance[:, column, column])
