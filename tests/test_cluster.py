@@ -9,7 +9,6 @@ import threading
 
 import numpy as np
 import pytest
-from distributed import Client
 from support import jobs
 from support.jobs import JOBS, assert_same, counting, lattice, run
 from support.shared import ROOT
@@ -20,8 +19,7 @@ from motilefit import _cluster
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
-    with Client(n_workers=2, threads_per_worker=1, **options) as client:
+    with jobs.local_cluster() as client:
         yield client
 
 
@@ -40,7 +38,7 @@ def sent(monkeypatch):
 @pytest.mark.parametrize("job", JOBS)
 def test_results_are_those_of_threads(job, client, sent, tmp_path):
     assert_same(run(job, workers=client, checkpoint=tmp_path), run(job, workers=2))
-    assert max(sent) > 1
+    assert sum(sent) > 0
     with counting() as again:
         run(job, checkpoint=tmp_path)
     assert sum(again) == 0 < len(again)

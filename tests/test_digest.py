@@ -95,3 +95,13 @@ VALUES = st.recursive(st.integers(0, 2) | st.text("1a", max_size=2) | st.none(),
 @given(VALUES, VALUES)
 def test_only_equal_values_have_equal_digests(first, second):
     assert (digest(first) == digest(second)) == (first == second)
+
+
+def test_objects_that_all_refer_to_each_other_are_each_read_once():
+    def network(size):
+        nodes = [[] for _ in range(size)]
+        for node in nodes:
+            node += nodes
+        return nodes
+
+    assert digest(network(40)) == digest(network(40)) != digest(network(41))

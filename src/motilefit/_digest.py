@@ -27,18 +27,20 @@ def digest(value: Any) -> str:
     return _digest(value, {}).hex()
 
 
-def _digest(value: Any, enclosing: dict[int, int]) -> bytes:
-    if id(value) in enclosing:
-        content = b"cycle %d" % enclosing[id(value)]
-    elif value is None or isinstance(value, bool | int | float | complex | str):
-        content = repr(value).encode()
-    elif isinstance(value, bytes):
-        content = value
-    else:
-        enclosing[id(value)] = len(enclosing)
-        parts = [_digest(part, enclosing) for part in _parts(value)]
-        del enclosing[id(value)]
-        content = b"".join(sorted(parts) if isinstance(value, set | frozenset) else parts)
+def _digest(value: Any, seen: dict[int, tuple[Any, bytes]]) -> bytes:
+    """`seen` holds on to each object, so that its id cannot pass to another."""
+    if value is None or isinstance(value, bool | int | float | complex | str):
+        return _hash(repr(value).encode())
+    if isinstance(value, bytes):
+        return _hash(value)
+    if id(value) not in seen:
+        seen[id(value)] = value, _hash(b"refers back to %d" % len(seen))
+        parts = [_digest(part, seen) for part in _parts(value)]
+        seen[id(value)] = value, _hash(b"".join(sorted(parts) if isinstance(value, set | frozenset) else parts))
+    return seen[id(value)][1]
+
+
+def _hash(content: bytes) -> bytes:
     return hashlib.blake2b(content, digest_size=12).digest()
 
 

@@ -7,6 +7,7 @@ from unittest import mock
 
 import pandas as pd
 import xarray as xr
+from distributed import Client
 
 import motilefit as mf
 from motilefit.abc.job import Job
@@ -83,13 +84,19 @@ def counting():
         yield counts
 
 
-def forked(function):
-    """Start a process that need import nothing, and that saves its progress all the time."""
+def forked(function, save_seconds=0.005):
+    """Start a process that need import nothing, and by default saves its progress all the time."""
 
     def target():
-        checkpoint.SAVE_SECONDS = (0.005, 0.005)
+        checkpoint.SAVE_SECONDS = (save_seconds, save_seconds)
         function()
 
     process = multiprocessing.get_context("fork").Process(target=target)
     process.start()
     return process
+
+
+def local_cluster():
+    """Two processes. Even with no dashboard the scheduler serves HTTP, by default on every address."""
+    private = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    return Client(n_workers=2, threads_per_worker=1, **private)

@@ -1,0 +1,29 @@
+from types import SimpleNamespace
+
+import psutil
+import pytest
+from support.jobs import assay, lattice
+
+import motilefit as mf
+
+ESTIMATE = r"would need about [\d,.]+ GB of memory, and [\d,.]+ GB is available"
+MANY = 10**13
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: mf.reference_table(lattice(), draws=MANY),
+        lambda: mf.choose_model({"one": lattice(), "two": lattice(seeded_rows=10)}, assay(), draws=MANY),
+    ],
+)
+def test_what_cannot_fit_is_refused_with_the_estimate(call):
+    with pytest.raises(MemoryError, match=ESTIMATE):
+        call()
+
+
+def test_the_limit_is_the_memory_that_is_available(monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=100_000))
+    assert len(mf.reference_table(lattice(), "cell_count", draws=1000)) == 1000
+    with pytest.raises(MemoryError, match="10,000 simulations of ExclusionProcess"):
+        mf.reference_table(lattice(), "cell_count", draws=10_000)
