@@ -1,4 +1,5 @@
 import os
+import resource
 import signal
 import time
 
@@ -168,6 +169,22 @@ def test_ctrl_c_while_the_classifier_trains_gives_no_half_trained_choice(monkeyp
     monkeypatch.setattr(MLPClassifier, "_backprop", lambda *_: signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
         run(jobs.choose_model)
+
+
+def test_a_full_disk_leaves_earlier_files_whole(tmp_path):
+    mf.save(small_table(tmp_path), tmp_path / "table.nc")
+    before = contents(tmp_path)
+
+    def with_no_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
+        with pytest.raises(OSError, match="too large"):
+            mf.save(small_table(None, draws=2000), tmp_path / "table.nc")
+        with pytest.warns(match="could not be saved"), pytest.raises(OSError, match="What was saved before is whole"):
+            small_table(tmp_path, draws=10**6)
+
+    assert exit_code(with_no_room) == 0
+    assert contents(tmp_path) == before
+    assert not list(tmp_path.glob(".*.partial"))
 
 
 def test_a_kill_during_a_save_leaves_earlier_files_whole(tmp_path):

@@ -15,6 +15,9 @@ MANY = 10**13
     [
         lambda: mf.reference_table(lattice(), draws=MANY),
         lambda: mf.choose_model({"one": lattice(), "two": lattice(seeded_rows=10)}, assay(), draws=MANY),
+        lambda: mf.compare_designs({"one": lattice()}, statistics="cell_count", draws=MANY),
+        lambda: mf.data_cloning(lattice(), assay(), iterations=MANY),
+        lambda: mf.ExclusionProcess(rows=4000, columns=4000, replicates=10**7),
     ],
 )
 def test_what_cannot_fit_is_refused_with_the_estimate(call):
@@ -23,7 +26,11 @@ def test_what_cannot_fit_is_refused_with_the_estimate(call):
 
 
 def test_the_limit_is_the_memory_that_is_available(monkeypatch):
+    observed = assay()
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=100_000))
     assert len(mf.reference_table(lattice(), "cell_count", draws=1000)) == 1000
     with pytest.raises(MemoryError, match="10,000 simulations of ExclusionProcess"):
         mf.reference_table(lattice(), "cell_count", draws=10_000)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
+    with pytest.raises(MemoryError, match="10 × 10 sites, in 2 wells"):
+        mf.ExclusionProcess.like(observed)

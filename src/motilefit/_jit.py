@@ -33,9 +33,11 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
 def uncounted(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a kernel that allocates nothing, without reference counts.
 
-    The counts are atomic, so they are slow, and slower still on arrays that threads share.
+    The counts are atomic, so they are slow, and slower still on arrays that threads share. It is inlined
+    because numba optimises each caller's copy afresh: a process that had just compiled would run another copy than
+    one that read the cache, and their sums would differ in the last bit.
     """
-    return kernel(function, _nrt=False)
+    return kernel(function, forceinline=True, _nrt=False)
 
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:

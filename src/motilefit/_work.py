@@ -99,11 +99,13 @@ def run_in_batches(
 
 
 @contextlib.contextmanager
-def progress_bar(description: str, total: int | None = None, *, show: bool) -> Iterator[tqdm]:
+def progress_bar(
+    description: str, total: int | None = None, *, show: bool, unit: str = "simulations"
+) -> Iterator[tqdm]:
     """A count of simulations that appears only once the work has proved to be long."""
     with (
         compilation_bar(show=show),
-        tqdm(desc=description, total=total, unit=" simulations", delay=1, disable=not show) as bar,
+        tqdm(desc=description, total=total, unit=f" {unit}", delay=1, disable=not show) as bar,
     ):
         yield bar
 

@@ -59,12 +59,11 @@ def test_a_table_comes_back_and_gives_the_same_posterior(scratch, observed, tmp_
 
 
 def test_a_failed_save_leaves_the_earlier_file(posterior, tmp_path, monkeypatch):
-    def fill_the_disk(tree, path, **options):
-        path.write_bytes(b"half")
+    def fill_the_disk(descriptor):
         raise OSError("No space left on device")
 
     mf.save(posterior, tmp_path / "result.nc")
-    monkeypatch.setattr(xr.DataTree, "to_netcdf", fill_the_disk)
+    monkeypatch.setattr("os.fsync", fill_the_disk)
     with pytest.raises(OSError, match="No space"):
         mf.save(posterior, tmp_path / "result.nc")
     assert [path.name for path in tmp_path.iterdir()] == ["result.nc"]

@@ -47,7 +47,40 @@ def choose_model(**options):
     return mf.choose_model(walks, tracks(), statistics=["speed_quantiles"], draws=500, **options)
 
 
-JOBS = [reference_table, calibrate, choose_model]
+def fit(**options):
+    """Of real wells, so that each is also fitted alone."""
+    model = mf.ExclusionProcess.like(assay())
+    return mf.fit(model, assay(), statistics=STATISTICS, chains=2, particles=30, max_simulations=3000, **options)
+
+
+def data_cloning(**options):
+    return mf.data_cloning(lattice(), assay(), statistics=STATISTICS, clones=(1, 2), iterations=50, chains=2, **options)
+
+
+def compare_conditions(**options):
+    return mf.compare_conditions({"control": assay(), "treated": assay(seed=2)}, statistics=STATISTICS, **options)
+
+
+def compare_designs(**options):
+    designs = {"scratch": lattice(), "uniform": lattice(seeded_rows=10)}
+    return mf.compare_designs(designs, statistics=STATISTICS, draws=1000, data_sets=2, **options)
+
+
+def optimise_design(**options):
+    ranges = {"microscope": {"rows": 8, "columns": 8}, "duration": ("1 h", "2 h"), "tracked_cells": (0, 2)}
+    return mf.studies.optimise_design(TRUTH, population=8, generations=2, simulations=400, **ranges, **options)
+
+
+JOBS = [
+    reference_table,
+    fit,
+    data_cloning,
+    calibrate,
+    choose_model,
+    compare_conditions,
+    compare_designs,
+    optimise_design,
+]
 
 
 def run(job, **options):

@@ -58,11 +58,18 @@ def kills(folder):
 def interrupts(folder):
     """How long Ctrl-C takes to end each job at its default size, with the time to save and to exit."""
     lattice, walk = mf.ExclusionProcess(), mf.HomoCRW()
+    assay = lattice.simulate({"p_move": 0.25, "p_divide": 0.0025}, seed=1)
     tracks = mf.Brownian().simulate({"speed_sd": 9.0}, seed=1)
     calls = {
         "reference_table": lambda **options: mf.reference_table(lattice, draws=200_000, **options),
+        "fit": lambda **options: mf.fit(lattice, assay, **options),
+        "data_cloning": lambda **options: mf.data_cloning(lattice, assay, **options),
         "calibrate": lambda **options: mf.calibrate(walk, tracks, **options),
         "choose_model": lambda **options: mf.choose_model([walk, mf.Brownian()], tracks, **options),
+        "compare_designs": lambda **options: mf.compare_designs({"scratch": lattice}, **options),
+        "optimise_design": lambda **options: mf.studies.optimise_design(
+            {"p_move": 0.25, "p_divide": 0.0025}, **options
+        ),
     }
     for job in JOBS:
         run(job)

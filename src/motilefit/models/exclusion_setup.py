@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._checks import positive_number, whole_number
+from .._memory import require_memory
 from ..data.assay import Assay, design_of, fingerprint
 from ..data.assay_batch import Schedule
 from ..data.lattice import MOST_SITES_A_SIDE, Lattice
@@ -53,10 +54,13 @@ def in_silico(
     spacing, tau = positive_number(cell_diameter, "cell_diameter"), to_hours(step, "step")
     view = (top, bottom), (left, right) = _window(window, shape)
     lattice = Lattice(bottom - top, right - left, (right - left) * spacing, (bottom - top) * spacing)
+    image_times = _image_times(duration, times, tau)
     if initial_sites is None:
-        pool = _pool(shape, seeded_rows, seeding)
         wells = whole_number(10 if replicates is None else replicates, "replicates")
-        pools, counts = [pool] * wells, [whole_number(24 if cells is None else cells, "cells")] * wells
+        each = whole_number(24 if cells is None else cells, "cells")
+        _require_room(shape, wells, wells * len(image_times), min(each, math.prod(shape)))
+        pool = _pool(shape, seeded_rows, seeding)
+        pools, counts = [pool] * wells, [each] * wells
         if counts[0] > len(pool):
             raise ValueError(f"cells={counts[0]} is more than the {len(pool)} sites that are seeded.")
     elif any(option is not None for option in (cells, seeded_rows, seeding)):
@@ -64,8 +68,8 @@ def in_silico(
     else:
         pools = _fixed_sites(initial_sites, shape, replicates)
         counts = [len(pool) for pool in pools]
+        _require_room(shape, len(pools), len(pools) * len(image_times), max(counts))
     tracked = whole_number(tracked_cells, "tracked_cells", least=0, most=min(counts))
-    image_times = _image_times(duration, times, tau)
     tracks = (_frames(track_interval, image_times[-1], tau),) * tracked if tracked else ()
     schedule = Schedule((image_times,) * len(pools), (tracks,) * len(pools))
     design = design_of(lattice, schedule)
@@ -93,8 +97,18 @@ def mirroring(observed: Assay, step: Duration | None) -> Setup:
     top = (PAPER_P_MOVE * tau / longest, PAPER_P_DIVIDE * tau / (PAPER_STEP if step is None else tau))
     pools = [batch.cells[a:b] for a, b in batch.spans(schedule.well_images[:-1])]
     shape, anchors = (lattice.rows, lattice.columns), batch.points[0, schedule.track_points[:-1]]
+    _require_room(shape, schedule.wells, int(schedule.well_images[-1]), max(map(len, pools)))
     plan = make_plan(shape, _window(None, shape), schedule, tau, pools, [len(p) for p in pools], anchors)
     return Setup(lattice, schedule, tau, plan, top, observed.names, observed.design())
+
+
+def _require_room(shape: tuple[int, int], wells: int, images: int, cells: int) -> None:
+    """The bytes are those of laying out the lattice, of each well's seeding, and of each image with its `cells`."""
+    require_memory(
+        math.prod(shape) * (40 + 8 * wells + 4 * images) + 14 * images * cells,
+        f"A lattice of {shape[0]:,} × {shape[1]:,} sites, in {wells:,} wells with {images:,} images in all,",
+        "Check the sizes and cell_diameter, or use fewer wells or images.",
+    )
 
 
 def _step_for(schedule: Schedule, longest: float) -> float:

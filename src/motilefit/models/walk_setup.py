@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._checks import number_from_zero, positive_number, whole_number
+from .._memory import require_memory
 from ..data.assay import fingerprint
 from ..data.assay_batch import offsets
 from ..data.movie import Movie
@@ -19,6 +20,7 @@ PAPER_TYPICAL_SPEED = 7.5
 MOST_POINTS = 100_000_000  # cells × frames, over the movies of one data set
 #: The share of the space that cells may fill. Placing them one by one jams at 0.55 in 2D and 0.38 in 3D.
 _FULLEST = {2: 0.5, 3: 0.33}
+_BYTES_A_POINT = 40  # at the peak of simulating and measuring one data set
 _COLUMNS_A_CELL = 6
 _FEWEST_IN_VIEW = 8
 
@@ -152,6 +154,8 @@ def _stage(scenes: Sequence[_Scene], cell_diameter: float, margin: float, *, per
             f"These movies need {cells @ frames:,.0f} simulated positions, and the limit is {MOST_POINTS:,}. Check "
             "the frame interval, or use fewer movies."
         )
+    what = f"Movies with {cells @ frames:,.0f} simulated positions"
+    require_memory(_BYTES_A_POINT * (cells @ frames), what, "Check the frame interval, or use fewer movies.")
     # Cells stop a hair apart, so that rounding to float32 cannot make them overlap.
     contact = diameter * (1 + 1e-4) + 2e-6 * sides.max() if diameter else 0.0
     width = np.maximum(np.sqrt(sides[:, :2].prod(axis=1) / (_COLUMNS_A_CELL * cells)), 1.5 * contact)

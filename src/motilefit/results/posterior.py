@@ -1,7 +1,9 @@
 """Assemble a posterior in the form that the installed ArviZ uses."""
 
+import tempfile
 import warnings
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -79,10 +81,20 @@ def _weighted(card: ModelCard, chains: Sequence[Particles]) -> xr.Dataset:
     )
 
 
+def import_arviz() -> Any:
+    """ArviZ 0.23 notes the date in the user's cache folder as it is imported, and fails if it cannot."""
+    try:
+        return import_module("arviz")
+    except OSError:
+        from unittest import mock
+
+        with tempfile.TemporaryDirectory() as cache, mock.patch("platformdirs.user_cache_dir", return_value=cache):
+            return import_module("arviz")
+
+
 def to_arviz(tree: xr.DataTree) -> Any:
     """ArviZ 1 works on the tree itself, and 0.23 on its own InferenceData."""
-    import arviz
-
+    arviz = import_arviz()
     if not arviz.__version__.startswith("0."):
         return tree
     groups: dict[str, Any] = {name: group.to_dataset() for name, group in tree.children.items()}

@@ -22,13 +22,24 @@ def write_tree(tree: xr.DataTree, path: PathLike) -> None:
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot save {path}: there is no folder {target.parent}.")
     partial = target.with_name(f".{target.name[:20]}{uuid.uuid4().hex}.partial")
+    content = _encoded(tree)
     try:
-        tree.to_netcdf(partial, engine="h5netcdf")
-        with partial.open("rb+") as file:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
             os.fsync(file.fileno())
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _encoded(tree: xr.DataTree) -> memoryview:
+    """HDF5 crashes the interpreter if the disk fills while it writes, so it writes to memory."""
+    import dask
+
+    # While a Dask client is open, xarray would ask the cluster for a lock on this memory, and fail.
+    with dask.config.set(scheduler="synchronous"):
+        return tree.to_netcdf(engine="h5netcdf")
 
 
 def read_tree(path: PathLike) -> xr.DataTree:

@@ -50,7 +50,7 @@ def run_chain(
     sampler = BatchSampler(seed=seed, workers=workers, max_simulations=budget, progress=bar)
     distances = np.sqrt((pilot.offsets**2).mean(axis=1))
     target = {"summaries": pilot.summaries(observed[known])}
-    with _quiet_pyabc():
+    with _quiet_pyabc(), contextlib.ExitStack() as closing:
         abc = pyabc.ABCSMC(
             model,
             PyabcPrior(pilot.prior, simulator.card.parameters),
@@ -64,6 +64,9 @@ def run_chain(
         )
         # Writing statistics to the History would take as long as simulating them, and the sampler has them.
         abc.new("sqlite://", target).stores_sum_stats = False
+        # Left open, the database may be collected on another thread, and SQLite then prints errors.
+        closing.callback(abc.history._engine.dispose)
+        closing.callback(abc.history._session.close)
         history = abc.run(
             minimum_epsilon=TARGET,
             max_nr_populations=_MOST_GENERATIONS,
@@ -72,10 +75,11 @@ def run_chain(
         )
         if history.max_t < 0:
             raise ValueError(f"A chain's {budget:,} simulations did not fill one generation. Raise max_simulations.")
-    tolerance = abc.eps(history.max_t)
+        last = history.max_t
+    tolerance = abc.eps(last)
     adjusted = adjust_population(sampler.population, target, model, simulator.prior, "bounded")
     spent = tolerance > TARGET and sampler.simulations >= budget
-    return Chain(adjusted, tolerance, history.max_t + 1, sampler.simulations, spent)
+    return Chain(adjusted, tolerance, last + 1, sampler.simulations, spent)
 
 
 class _LearnedModel(Model):

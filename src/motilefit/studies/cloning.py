@@ -14,9 +14,11 @@ from .._work import Streams, progress_bar
 from ..abc.adjustment import adjust_rows
 from ..abc.cloning import Stage, Target, covariance_of, least_tolerance, random_walk, with_clones
 from ..abc.foreign import PyabcModel, calibrated
+from ..abc.job import Job, Workers
 from ..abc.model import Model
 from ..abc.simulator import Simulator
 from ..results.cautions import FitWarning
+from ..results.storage import PathLike
 from .cloning_result import build_estimate, trouble_with
 from .pilot import run_pilot
 
@@ -38,7 +40,8 @@ def data_cloning(
     iterations: int = 400,
     chains: int = 4,
     seed: int | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
+    checkpoint: PathLike | None = None,
     progress: bool = True,
 ) -> Any:
     """Estimate the maximum of the likelihood by ABC-DC (Picchini & Anderson 2017).
@@ -59,7 +62,7 @@ def data_cloning(
         The final ε of the kernel exp(−d² / 2ε²). By default, the smallest at which the last stage will mix.
     iterations : int
         For each chain and stage. The last has twice as many, and a stage that mixes badly is run again for longer.
-    observed, statistics, prior, chains, seed, workers, progress
+    observed, statistics, prior, chains, seed, workers, checkpoint, progress
         As for `fit`.
 
     Returns
@@ -76,16 +79,18 @@ def data_cloning(
         If a parameter is not identifiable: its estimate is NaN unless the data confine it to under half of the
         prior's width. If the chains are stuck: all estimates are NaN.
     """
-    streams, chains = Streams.from_seed(seed), whole_number(chains, "chains", least=2, most=100)
+    chains = whole_number(chains, "chains", least=2, most=100)
     iterations = whole_number(iterations, "iterations", least=50)
     counts = [whole_number(count, "Each of clones") for count in clones] if np.iterable(clones) else []
     if len(counts) < 2 or counts[0] != 1 or any(later <= earlier for earlier, later in itertools.pairwise(counts)):
         raise ValueError(f"clones is {clones!r}, but it must be rising numbers from 1, such as (1, 2, 3, 4).")
     final = None if tolerance is None else positive_number(tolerance, "tolerance")
-    with progress_bar("Data cloning", show=progress) as bar:
-        simulator = _simulator_of(model, statistics, prior, observed)
-        threads = 1 if isinstance(simulator.model, PyabcModel) else simulator.workers(workers)
+    with Job(seed, workers, checkpoint) as job, progress_bar("Data cloning", show=progress) as bar:
+        streams, simulator = job.streams, _simulator_of(model, statistics, prior, observed, job)
+        threads = 1 if isinstance(simulator.model, PyabcModel) else simulator.workers(job.threads)
         row = simulator.observe(observed)
+        simulator.require_room(8 * chains * iterations * counts[-1])  # the last stage, if it is run again for longer
+        job.identify("data_cloning", simulator.describe, data=row)
         run = _Run(simulator, row, distance, streams, threads, bar)
         walks = run.lower_the_tolerance(chains, iterations // 4, counts[-1], final)
         stages = run.raise_the_clones(walks[-1], counts, iterations)
@@ -101,15 +106,15 @@ def data_cloning(
     return result
 
 
-def _simulator_of(model: Any, statistics: Any, prior: Any, observed: Any) -> Simulator:
+def _simulator_of(model: Any, statistics: Any, prior: Any, observed: Any, job: Job) -> Simulator:
     if isinstance(model, Model):
         own = model.simulator
-        return Simulator(own.model, own.statistics if statistics is None else statistics, prior, observed)
+        return Simulator(own.model, own.statistics if statistics is None else statistics, prior, observed, job=job)
     if isinstance(model, pyabc.Model) or (callable(model) and not hasattr(model, "simulate")):
         if statistics is not None:
             raise ValueError("A pyabc model gives its own statistics. To use fewer, leave them out of observed.")
         model = PyabcModel(model, prior, observed)
-    return Simulator(model, statistics, prior, observed)
+    return Simulator(model, statistics, prior, observed, job=job)
 
 
 class _Run:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import arviz as az
 import numpy as np
 import xarray as xr
 from scipy.stats import norm
@@ -14,9 +13,10 @@ from ..abc.cloning import Stage
 from ..abc.simulator import Simulator
 from ..results.cautions import about_misfit
 from ..results.labels import ModelCard, label_statistics, provenance, to_json
-from ..results.posterior import PRIOR_DRAWS, to_arviz, to_tree
+from ..results.posterior import PRIOR_DRAWS, import_arviz, to_arviz, to_tree
 from ..results.storage import stamp
 
+az = import_arviz()
 _DRAWS = ("chain", "draw")
 _LEAST_ESS, _MOST_R_HAT, _FEWEST_MOVES = 80, 1.08, 10
 #: Halfway between a variance that falls as 1/K and one that does not fall.

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from .._work import Streams, progress_bar
+from .._work import progress_bar
+from ..abc.job import Job, Workers
 from ..abc.simulator import Simulator
 from ..data.assay import Assay
 from ..models.exclusion import ExclusionProcess
 from ..results.labels import provenance
 from ..results.posterior import to_arviz
-from ..results.storage import stamp
+from ..results.storage import PathLike, stamp
 from .wells import fit_wells
 
 _CHAINS, _DRAWS = 4, 1000
@@ -25,7 +26,8 @@ def compare_conditions(
     statistics: Any = None,
     prior: Any = None,
     seed: int | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
+    checkpoint: PathLike | None = None,
     progress: bool = True,
 ) -> Any:
     """The ratio of each condition's rates to the control's, allowing for variation between wells.
@@ -40,7 +42,7 @@ def compare_conditions(
         An `Assay` of two or more wells for each name.
     control : str, optional
         By default, the first.
-    statistics, prior, seed, workers, progress
+    statistics, prior, seed, workers, checkpoint, progress
         As for `fit`.
 
     Returns
@@ -50,15 +52,19 @@ def compare_conditions(
         ratio's median, its 95% interval, the `probability_higher` that it is above 1, and whether the condition is
         `different`, in that the interval leaves out 1. `populations` and `wells` hold the rates themselves.
     """
-    streams, control = Streams.from_seed(seed), _control_of(conditions, control)
+    control = _control_of(conditions, control)
     populations, wells = {}, []
-    with progress_bar("Wells", show=progress) as bar:
-        models = {name: ExclusionProcess.like(assay) for name, assay in conditions.items()}
+    with Job(seed, workers, checkpoint) as job, progress_bar("Wells", show=progress) as bar:
+        streams, models = job.streams, {name: ExclusionProcess.like(assay) for name, assay in conditions.items()}
         # Tracks in one condition alone would compare two ways of measuring, and not two conditions.
         shared = min((model.statistics for model in models.values()), key=len) if statistics is None else statistics
-        simulators = {name: Simulator(model, shared, prior, conditions[name]) for name, model in models.items()}
+        simulators = {
+            name: Simulator(model, shared, prior, conditions[name], job=job) for name, model in models.items()
+        }
+        data = {str(name): simulator.observe(conditions[name]) for name, simulator in simulators.items()}
+        job.identify("compare_conditions", *(simulator.describe for simulator in simulators.values()), data=data)
         for name, simulator in simulators.items():
-            own, threads = streams.child(str(name)), simulator.workers(workers)
+            own, threads = streams.child(str(name)), simulator.workers(job.threads)
             fits = fit_wells(simulator, conditions[name], prior, own, chains=_CHAINS, workers=threads, bar=bar)
             if fits is None:
                 raise ValueError(f"Fewer than two wells of {name!r} give any of {simulator.layout.names}.")

@@ -1,5 +1,6 @@
 """Information against cost over scratch assays, as a pymoo problem."""
 
+import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -11,8 +12,9 @@ from scipy.stats import norm
 from tqdm.auto import tqdm
 
 from .._checks import positive_number, whole_number
-from .._work import Streams, count_workers, run_in_batches
+from .._work import Streams, count_workers
 from ..abc.entropy import entropy
+from ..abc.job import Job, Task, Workers
 from ..abc.simulator import Simulator
 from ..data.units import Duration, to_hours
 from ..models.base import as_row
@@ -75,14 +77,15 @@ class DesignProblem(Problem):
         prior: Any = None,
         simulations: int = 600,
         seed: int | None = None,
-        workers: int | None = None,
+        workers: Workers = None,
     ) -> None:
         self.microscope, self.cost, self.given_prior = dict(microscope or {}), cost or LabCost(), prior
         if unknown := set(self.microscope) - {"rows", "columns", "cell_diameter", "step", "track_interval"}:
             raise ValueError(f"microscope takes rows, columns, cell_diameter, step and track_interval, not {unknown}.")
-        example = AssayDesign(cells=2, replicates=1, tracked_cells=2).model(**self.microscope)
+        self._example = example = AssayDesign(cells=2, replicates=1, tracked_cells=2).model(**self.microscope)
         self.lattice, self.simulations = example.lattice, whole_number(simulations, "simulations", least=400)
-        self.streams, self.workers = Streams.from_seed(seed), count_workers(workers)
+        self.job = Job(seed, workers)
+        self.streams, self.workers = self.job.streams, count_workers(self.job.threads)
         self.truth = as_row(truth, example.parameters, example.rates)
         simulator = Simulator(example, "cell_count", prior)
         if not (simulator.prior.contains(self.truth[None])[0] and self.truth.all() and self.truth.sum() < 0.85):
@@ -118,7 +121,7 @@ class DesignProblem(Problem):
         #: The Fisher information of one well of each design that has been tried.
         self.tried: dict[AssayDesign, np.ndarray] = {}
         self.bar: tqdm | None = None
-        super().__init__(n_var=7, n_obj=2, n_ieq_constr=1, xl=0.0, xu=1.0)
+        super().__init__(n_var=7, n_obj=2, n_ieq_constr=1, xl=0.0, xu=1.0, exclude_from_serialization=["bar"])
 
     def _room(self, scratch_rows: int) -> int:
         return int(_MOST_FILLED * (self.lattice.rows - scratch_rows) * self.lattice.columns)
@@ -138,15 +141,10 @@ class DesignProblem(Problem):
         """Each design with its `cost`, `gain` and precisions. `fresh` uses other seeds, and eight times as many."""
         costs = [positive_number(self.cost(design), f"The cost of {design}") for design in designs]
         known = {} if fresh else self.tried
-        wells = list({design._replace(replicates=1) for design in designs} - set(known))
-
-        def job(part: slice) -> None:
-            well, count = wells[part.start], self.simulations * (8 if fresh else 1)
-            known[well] = self._information(well, count, self.streams.child(repr(well), fresh))
-            if self.bar is not None:
-                self.bar.update(count)
-
-        run_in_batches(job, len(wells), workers=self.workers, largest=1)
+        wells, size = list({design._replace(replicates=1) for design in designs} - set(known)), len(self.truth)
+        task = Task(functools.partial(self._of_wells, fresh), (self.simulations, fresh), size**2)
+        rows = self.job.run(task, np.fromiter(wells, object), threads=self.workers, bar=self.bar)
+        known.update(zip(wells, rows.reshape(-1, size, size), strict=True))
         information = np.array([design.replicates * known[design._replace(replicates=1)] for design in designs])
         covariance = np.linalg.inv(information + np.diag(1 / self.prior_variance))
         gains = (np.log(self.prior_variance).sum() - np.linalg.slogdet(covariance)[1]) / 2
@@ -160,6 +158,15 @@ class DesignProblem(Problem):
     def shortfall(self, table: pd.DataFrame) -> np.ndarray:
         """For each design, the largest share by which it passes a limit, or 0."""
         return (table[list(self.limits)].to_numpy() / list(self.limits.values()) - 1).max(axis=1, initial=0)
+
+    def describe(self) -> dict[str, Any]:
+        """What a checkpoint knows this by. Costs and ranges do not change what a well gives, so they may differ."""
+        simulator = Simulator(self._example, self.statistics, self.given_prior)
+        return {"truth": self.truth, **simulator.describe()}
+
+    def _of_wells(self, fresh: bool, wells: np.ndarray) -> np.ndarray:
+        count = self.simulations * (8 if fresh else 1)
+        return np.array([self._information(w, count, self.streams.child(repr(w), fresh)).ravel() for w in wells])
 
     def _information(self, well: AssayDesign, simulations: int, streams: Streams) -> np.ndarray:
         model = well.model(**self.microscope)

@@ -1,5 +1,6 @@
 """Which experiment, and which of its statistics, will say most about the parameters (Parker et al. 2018)."""
 
+import functools
 import itertools
 import warnings
 from collections.abc import Mapping
@@ -10,9 +11,10 @@ import pandas as pd
 from tqdm.auto import tqdm
 
 from .._checks import positive_number, whole_number
-from .._work import Streams, count_workers, progress_bar, run_in_batches
+from .._work import Streams, count_workers, progress_bar
 from ..abc.adjustment import require_method
 from ..abc.information import PriorScale
+from ..abc.job import Job, Task, Workers
 from ..abc.prior import prior_of
 from ..abc.runner import Runner
 from ..abc.set_gains import SetGains
@@ -20,13 +22,14 @@ from ..abc.simulator import Simulator
 from ..models.base import as_row
 from ..models.exclusion import ExclusionProcess
 from ..results.labels import ModelCard, provenance
-from ..results.storage import stamp
+from ..results.storage import PathLike, stamp
 from ..stats import PARKER_2018
 from ..stats.selection import select
 from ..stats.tracking import has_tracks, measurable, needs_tracks
 
 _FEWEST_KEPT = 50
 _MOST_SETS = 100_000
+_COPIES = 5  # of a table, while its sets of statistics are scored
 
 
 class _Design(NamedTuple):
@@ -48,7 +51,8 @@ def compare_designs(
     accept: float | None = None,
     adjustment: str | None = "bounded",
     seed: int | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
+    checkpoint: PathLike | None = None,
     progress: bool = True,
 ) -> pd.DataFrame:
     """The expected information gain of each design, with every single statistic, pair and triple.
@@ -74,7 +78,7 @@ def compare_designs(
     adjustment : {"bounded", "plain", None}
         "bounded" learns summaries and adjusts by leave-one-out residuals. "plain" is the paper's least squares,
         which overstates the gain of long statistics. With None, no gain can be much above log(1 / `accept`).
-    prior, seed, workers, progress
+    prior, seed, workers, checkpoint, progress
         As for `fit`.
 
     Returns
@@ -85,7 +89,7 @@ def compare_designs(
         needs tracked cells, and `best` marks each design's winner for each `size`, with tracks and without.
     """
     require_method(adjustment)
-    streams, draws = Streams.from_seed(seed), whole_number(draws, "draws", least=1000)
+    draws = whole_number(draws, "draws", least=1000)
     data_sets, largest_set = whole_number(data_sets, "data_sets", least=2), whole_number(largest_set, "largest_set")
     keep = min(200, draws // 20) if accept is None else round(positive_number(accept, "accept") * draws)
     if not _FEWEST_KEPT <= keep <= draws // 2:
@@ -93,10 +97,13 @@ def compare_designs(
     if not isinstance(designs, Mapping) or not designs:
         raise TypeError(f'designs must be a dict of models, such as {{"scratch": model}}, but it is {designs!r:.80}.')
     tables = {}
-    with progress_bar("Designs", len(designs) * draws, show=progress) as bar:
-        prepared = _prepare(designs, statistics, truth, prior, largest_set, 2 * data_sets, streams)
+    with Job(seed, workers, checkpoint) as job, progress_bar("Designs", len(designs) * draws, show=progress) as bar:
+        streams, prepared = job.streams, _prepare(designs, statistics, truth, prior, largest_set, 2 * data_sets, job)
+        for design in prepared.values():
+            design.simulator.require_room(draws, copies=_COPIES)
+        job.identify("compare_designs", *(design.simulator.describe for design in prepared.values()))
         for name, design in prepared.items():
-            gains = _gains(design, draws, keep, adjustment, streams.child(str(name)), workers, bar)
+            gains = _gains(design, draws, keep, adjustment, streams.child(str(name)), bar)
             tables[name] = _tabulate(design, gains[:data_sets], gains[data_sets:])
     table = pd.concat(tables, names=["design"]).sort_values("choosing", ascending=False, kind="stable")
     groups = table.groupby(["design", "size", "tracks"], sort=False)
@@ -113,13 +120,13 @@ def compare_designs(
 
 
 def _prepare(
-    designs: Mapping[str, Any], statistics: Any, truth: Any, prior: Any, largest_set: int, count: int, streams: Streams
+    designs: Mapping[str, Any], statistics: Any, truth: Any, prior: Any, largest_set: int, count: int, job: Job
 ) -> dict[str, _Design]:
     """Try every design before any long work."""
     runners = {name: Runner(model) for name, model in designs.items()}
     _require_one_prior(designs, prior)
     # Every design meets the same true parameters, so that their differences are measured well.
-    truths = {name: _truths(model, prior, truth, count, streams) for name, model in designs.items()}
+    truths = {name: _truths(model, prior, truth, count, job.streams) for name, model in designs.items()}
     samples = {name: runner.batches(truths[name][:1], Streams(0).seeds(1))[0] for name, runner in runners.items()}
     tracked = next(filter(has_tracks, samples.values()), None)
     prepared = {}
@@ -132,7 +139,7 @@ def _prepare(
         if not chosen:
             raise ValueError(f"The design {name!r} tracks no cells, and all of the statistics need tracks.")
         sets = _sets(len(chosen), largest_set)
-        prepared[name] = _Design(Simulator(model, chosen, prior), sets, flags, truths[name])
+        prepared[name] = _Design(Simulator(model, chosen, prior, job=job), sets, flags, truths[name])
     return prepared
 
 
@@ -171,22 +178,22 @@ def _sets(count: int, largest: int) -> np.ndarray:
     return np.array([[index in members for index in range(count)] for members in sets])
 
 
-def _gains(
-    design: _Design, draws: int, keep: int, adjustment: str | None, streams: Streams, workers: int | None, bar: tqdm
-) -> np.ndarray:
+def _gains(design: _Design, draws: int, keep: int, adjustment: str | None, streams: Streams, bar: tqdm) -> np.ndarray:
     """By (data set, set of statistics, joint and then each parameter)."""
-    simulator, threads = design.simulator, design.simulator.workers(workers)
+    simulator, job = design.simulator, design.simulator.job
+    threads = simulator.workers(job.threads)
     theta = simulator.prior.sample(draws, streams.child("table").generator())
     values = simulator.run(theta, streams.child("table").seeds(draws), workers=threads, bar=bar)
     data = simulator.run(design.truths, streams.child("data").seeds(len(design.truths)), workers=threads)
     gains_of = SetGains(PriorScale(simulator.prior), theta, values, data, simulator.layout.sizes)
-    result = np.empty((len(data), len(design.sets), 1 + theta.shape[1]))
+    label, shape = (job.number(), streams, draws, design.truths, keep, adjustment), (len(data), 1 + theta.shape[1])
+    task = Task(functools.partial(_of_sets, gains_of, keep, adjustment), label, shape[0] * shape[1])
+    gains = job.run(task, design.sets, threads=count_workers(job.threads))
+    return np.ascontiguousarray(gains.reshape(-1, *shape).swapaxes(0, 1))
 
-    def job(part: slice) -> None:
-        result[:, part.start] = gains_of(design.sets[part.start], keep, adjustment)
 
-    run_in_batches(job, len(design.sets), workers=count_workers(workers), largest=1)
-    return result
+def _of_sets(gains_of: SetGains, keep: int, adjustment: str | None, sets: np.ndarray) -> np.ndarray:
+    return np.array([gains_of(members, keep, adjustment).ravel() for members in sets])
 
 
 def _tabulate(design: _Design, choosing: np.ndarray, scoring: np.ndarray) -> pd.DataFrame:

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .._checks import whole_number
-from .._work import Streams, progress_bar
+from .._work import progress_bar
+from ..abc.job import Job, Workers
 from ..abc.simulator import Simulator
 from ..results.posterior import PRIOR_DRAWS, build_posterior
+from ..results.storage import PathLike
 from .chain import QUANTILE, TARGET, Chain, run_chain
 from .pilot import run_pilot
 from .wells import WELL_SIMULATIONS, fit_wells
@@ -27,7 +29,8 @@ def fit(
     chains: int = 4,
     particles: int = 500,
     max_simulations: int = 100_000,
-    workers: int | None = None,
+    workers: Workers = None,
+    checkpoint: PathLike | None = None,
     progress: bool = True,
 ) -> Any:
     """Estimate a model's parameters with pyabc's ABC-SMC.
@@ -54,8 +57,11 @@ def fit(
         For each chain. Fewer are used if `max_simulations` is too small for them.
     max_simulations : int
         The most to make, in all. Fitting mirrored wells one by one adds a tenth, from 1,500 to 9,000.
-    workers : int, optional
-        Threads. By default, one for each core.
+    workers : int or dask.distributed.Client, optional
+        The number of threads, or a cluster to simulate on. By default, a thread for each core.
+    checkpoint : path, optional
+        A folder in which to keep progress. Called again, the job goes on from there to the same result, and with
+        no `seed` it uses the folder's. Progress made with another model, data, prior, statistic or seed is refused.
     progress : bool
         Whether to show progress bars.
 
@@ -72,12 +78,13 @@ def fit(
         If the model cannot reproduce the data, the budget ran out, the wells differ, or a parameter is not informed
         or lies against an edge of its prior.
     """
-    streams, chains = Streams.from_seed(seed), whole_number(chains, "chains")
+    chains = whole_number(chains, "chains")
     particles = whole_number(particles, "particles", least=_FEWEST_PARTICLES)
     budget = whole_number(max_simulations, "max_simulations", least=_LEAST_BUDGET_A_CHAIN * chains)
-    with progress_bar("Pilot", show=progress) as bar:
-        simulator = Simulator(model, statistics, prior, observed)
-        row, threads = simulator.observe(observed), simulator.workers(workers)
+    with Job(seed, workers, checkpoint) as job, progress_bar("Pilot", show=progress) as bar:
+        streams, simulator = job.streams, Simulator(model, statistics, prior, observed, job=job)
+        row, threads = simulator.observe(observed), simulator.workers(job.threads)
+        job.identify("fit", simulator.describe, data=row)
         pilot = run_pilot(simulator, row, int(_PILOT_SHARE * budget), streams, workers=threads, bar=bar)
         share = (budget - pilot.simulations - 1) // chains  # one went on the simulator's trial
         # Leave room for twice the expected cost of the first generation, and for one prediction a particle.

@@ -14,8 +14,9 @@ from pymoo.optimize import minimize
 
 from .._checks import whole_number
 from .._work import progress_bar
+from ..abc.job import Job, Workers
 from ..results.labels import provenance
-from ..results.storage import stamp
+from ..results.storage import PathLike, stamp
 from .assay_design import AssayDesign
 from .design_problem import DesignProblem
 
@@ -25,7 +26,15 @@ _WORTH_HAVING = 0.05  # nats; about the noise of a fresh score
 
 
 def optimise_design(
-    truth: Mapping[str, float], *, population: int = 40, generations: int = 20, progress: bool = True, **options: Any
+    truth: Mapping[str, float],
+    *,
+    population: int = 40,
+    generations: int = 20,
+    seed: int | None = None,
+    workers: Workers = None,
+    checkpoint: PathLike | None = None,
+    progress: bool = True,
+    **options: Any,
 ) -> pd.DataFrame:
     """Search scratch assays with NSGA-II for those that give the most information for their cost.
 
@@ -38,8 +47,10 @@ def optimise_design(
         The rates that you expect, such as ``{"diffusivity": 500, "proliferation_rate": 0.06}``.
     population, generations : int
         The size and length of the search.
+    seed, workers, checkpoint, progress
+        As for `fit`. A checkpoint also serves a search with other costs, limits or ranges.
     **options
-        Those of `DesignProblem`, such as `cost`, `precision`, `budget`, the range of each choice and `seed`. With
+        Those of `DesignProblem`, such as `cost`, `precision`, `budget` and the range of each choice. With
         ``precision={"diffusivity": 0.1}``, the first row is the cheapest assay that gives diffusivity to ±10%.
 
     Returns
@@ -49,16 +60,17 @@ def optimise_design(
         `_precision`, which is half of its 90% interval as a share of its value.
     """
     population, generations = whole_number(population, "population", least=8), whole_number(generations, "generations")
-    with progress_bar("Designs", show=progress) as bar:
-        problem = DesignProblem(truth, **options)
-        problem.bar, seed = bar, int(problem.streams.child("search").generator().integers(2**31))
+    with Job(seed, workers, checkpoint) as job, progress_bar("Designs", show=progress, unit="wells") as bar:
+        problem = DesignProblem(truth, seed=job.streams.seed, workers=job.threads, **options)
+        job.identify("optimise_design", problem.describe)
+        problem.job, problem.bar, seed = job, bar, int(problem.streams.child("search").generator().integers(2**31))
         # Wide steps: the variables are few levels each, and pymoo's defaults would seldom leave a level.
         search = NSGA2(population, sampling=LHS(), crossover=UX(), mutation=PM(prob=1.0, eta=3))
         minimize(problem, search, ("n_gen", generations), seed=seed)
         if options.get("precision"):
             # The cheapest design is the answer, and NSGA-II gives one end of its front little attention.
             cheaper = copy.copy(problem)
-            cheaper.limits = problem.limits | {"cost": _tried(problem)["cost"].iloc[0]}
+            cheaper.bar, cheaper.limits = bar, problem.limits | {"cost": _tried(problem)["cost"].iloc[0]}
             minimize(cheaper, search, ("n_gen", generations), seed=seed + 1)
         table = problem.score(_replicated(problem, _finalists(problem)), fresh=True)
     if not (met := problem.shortfall(table) == 0).any():

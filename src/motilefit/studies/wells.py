@@ -117,7 +117,7 @@ def fit_wells(
     for well in single_wells(observed) if len(observed.wells) > 1 else ():
         statistics = measurable(simulator.statistics, well.batch, observed.batch)
         if any(np.isfinite(entry(well)).any() for entry in statistics):
-            wells.append((well, Simulator(model.for_wells(well), statistics, prior)))
+            wells.append((well, Simulator(model.for_wells(well), statistics, prior, job=simulator.job)))
     if len(wells) < 2:
         return None
     fits = []
