@@ -27,9 +27,9 @@ if options.files:
     except (OSError, ValueError) as error:
         parser.exit(1, f"{error}\n")
 else:
-    print("No files were given, so two movies are simulated from HeteroCRW.")
-    truth = dict(zip(mf.HeteroCRW().parameters, (6, 3, 2, 1, 80, 30, 50, 10), strict=True))
-    tracks = mf.HeteroCRW(replicates=2).simulate(truth, seed=options.seed)
+    print("No files were given, so three movies are simulated from HeteroCRW, with cells that differ widely.")
+    truth = dict(zip(mf.HeteroCRW().parameters, (6, 4, 1, 0.5, 40, 70, 15, 5), strict=True))
+    tracks = mf.HeteroCRW(replicates=3).simulate(truth, seed=options.seed)
 print(tracks, mf.motility_profile(tracks, min_displacement=options.min_displacement), sep="\n")
 options.output.mkdir(parents=True, exist_ok=True)
 
