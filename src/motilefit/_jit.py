@@ -30,18 +30,13 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
         return njit()(function)
 
 
-def uncounted(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile a kernel that allocates nothing, without reference counts.
-
-    The counts are atomic, so they are slow, and slower still on arrays that threads share. It is inlined
-    because numba optimises each caller's copy afresh: a process that had just compiled would run another copy than
-    one that read the cache, and their sums would differ in the last bit.
-    """
-    return kernel(function, forceinline=True, _nrt=False)
-
-
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile a helper that allocates nothing and dissolves into the kernels that call it."""
+    """Compile a helper that allocates nothing, keeps no reference counts, and dissolves into its callers.
+
+    The counts are atomic, so they are slow, and slower still on arrays that threads share. Were it not inlined, a
+    process that had just compiled would run another copy than one that read the cache, and their sums would differ
+    in the last bit.
+    """
     return kernel(function, forceinline=True, _nrt=False)
 
 

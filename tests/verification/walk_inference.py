@@ -1,4 +1,4 @@
-"""Posteriors, model choice and tests for the walks. Arguments: coverage, choice, authors, levy, cells."""
+"""Posteriors, model choice and tests for the walks. Name parts of `PARTS` to run only those."""
 
 import sys
 import time
@@ -87,8 +87,23 @@ def cells():
         print(name, mf.heterogeneity(real_tracks(name), seed=1, progress=False))
 
 
+def real():
+    """The time is to be set beside that of `verification.walk_rankings real`."""
+    for name in ("lymph_node_t_cells", "ear_neutrophils"):
+        tracks, began = real_tracks(name), time.process_time()
+        found = mf.choose_model([walk.like(tracks) for walk in WALKS], tracks, seed=1, progress=False)
+        print(f"{name}: {time.process_time() - began:.0f} s of one core", found, sep="\n")
+        print(found.goodness_of_fit.to_string())
+        table = found.tables[found.probabilities.index[0]]
+        trials = mf.checks.rehearse(table, progress=False)
+        for check in (mf.checks.ranks, mf.checks.coverage, mf.checks.recovery):
+            print(check(trials).round(2).to_string())
+        print(mf.checks.tolerance(table, tracks, accept=(0.025, 0.05, 0.1))["verdict"].value_counts().to_dict())
+
+
+PARTS = {part.__name__: part for part in (coverage, choice, authors, levy, cells, real)}
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore", mf.FitWarning)
-    parts = {"coverage": coverage, "choice": choice, "authors": authors, "levy": levy, "cells": cells}
-    for part in sys.argv[1:] or parts:
-        parts[part]()
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

@@ -33,18 +33,23 @@ class Rejection:
             [mad_distances(rows, observed, self._scales, sizes) for rows in self._chunks(self.defined)]
         )
 
-    def by_learning(self, observed: np.ndarray, pool: int) -> tuple[np.ndarray, np.ndarray]:
+    def by_learning(self, observed: np.ndarray, pool: int, own_row: int = -1) -> tuple[np.ndarray, np.ndarray]:
         """About `pool` rows around the data, and their learned summaries less those of the data.
 
         A linear fit is crude over the whole prior and good over a small part, so the summaries are learned
         again each time that the rows are narrowed. Rows are chosen by their statistics and never by their
         parameters, which leaves the distribution of the parameters given the statistics as it was.
+
+        If the data are the table's `own_row`, their summaries are those that were learned without it.
         """
         index, (summaries, learned) = self.defined, self._over_the_prior
-        while len(index) > pool:
-            index = index[nearest(learned - summaries(observed), max(pool, len(index) // 8))]
+        while True:
+            own = learned[index == own_row]
+            offsets = learned - (own if len(own) else summaries(observed))
+            if len(index) <= pool:
+                return index, offsets
+            index = index[nearest(offsets, max(pool, len(index) // 8))]
             summaries, learned = self._learn(index)
-        return index, learned - summaries(observed)
 
     @cached_property
     def _scales(self) -> np.ndarray:

@@ -200,7 +200,7 @@ class ReferenceTable:
         rejection = self._rejection(self.layout.subset(layout.names)[1][known])
         count = self._accepted(len(rejection.defined), accept, chains)
         if learn:
-            index, offsets = rejection.by_learning(row[known], max(5 * count * chains, 2500))
+            index, offsets = rejection.by_learning(row[known], max(5 * count * chains, 2500), without)
             distances = np.linalg.norm(offsets, axis=1)
         else:
             sizes = [int(part.sum()) for part in layout.split(known).values()]

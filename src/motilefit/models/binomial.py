@@ -6,7 +6,7 @@ multiple of 16 and a remainder, and each part is looked up in an alias table (Wa
 
 import numpy as np
 
-from .._jit import inlined, kernel, uncounted
+from .._jit import inlined, kernel
 from .random_bits import Word, next_word, split
 
 _SMALL, _BLOCK = 16, 128
@@ -36,7 +36,7 @@ def fill_tables(tables: np.ndarray, chance: float) -> None:
         mass, grown = grown, mass
 
 
-@uncounted
+@inlined
 def _fill_alias(table: np.ndarray, mass: np.ndarray, size: int, scaled: np.ndarray, queue: np.ndarray) -> None:
     light, heavy = 0, size  # two stacks, growing from the two ends of `queue`
     for k in range(size):

@@ -190,10 +190,7 @@ class ExclusionProcess(Model):
 
     def simulate_batch(self, theta: np.ndarray, seeds: np.ndarray) -> AssayBatch:
         """One assay for each row of (`p_move`, `p_divide`) and each random 64-bit seed."""
-        theta, seeds = np.array(theta, float, order="C"), np.array(seeds, np.uint64)
-        self.require_possible(theta)
-        if seeds.shape != (len(theta),):
-            raise ValueError(f"Expected {len(theta)} seeds, but got an array of shape {seeds.shape}.")
+        theta, seeds = self.checked_batch(theta, seeds)
         schedule = self._setup.schedule
         images = len(theta) * schedule.well_images[-1]
         # Room for full lattices. Images are packed, so memory that is not needed is never touched.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._jit import inlined, kernel, uncounted
+from .._jit import inlined, kernel
 from ..data.assay_batch import UNSEEN
 from .binomial import empty_tables, fill_tables
 from .exclusion_dynamics import advance, gap_scale, picks_before_division
@@ -46,7 +46,7 @@ def run_plan(
         _run_wells(plan, scratch, gap_scale(p_divide), seeds[draw], images, own_starts, points[draw])
 
 
-@uncounted
+@inlined
 def _run_wells(
     plan: Plan, scratch: _Scratch, scale: float, state: Word, images: np.ndarray, starts: np.ndarray, points: np.ndarray
 ) -> None:
@@ -96,7 +96,7 @@ def _photograph(view: np.ndarray, sites: np.ndarray, cells: int, images: np.ndar
     return end
 
 
-@uncounted
+@inlined
 def _start_tracks(plan: Plan, scratch: _Scratch, stop: int, cells: int, indexed: int) -> None:
     """Give each track that starts here a cell in view that no other track is following."""
     sites, owner, busy_until, step = (scratch.sites[:cells], scratch.owner, scratch.busy_until, plan.stop_step[stop])

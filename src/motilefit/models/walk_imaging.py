@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._jit import inlined, kernel, uncounted
+from .._jit import inlined, kernel
 from .random_bits import Word
 from .vector_math import F
 from .walk_neighbours import END, Space
@@ -28,7 +28,7 @@ class Output(NamedTuple):
     filled: np.ndarray
 
 
-@uncounted
+@inlined
 def expose(space: Space, margins: np.ndarray, state: np.ndarray, position: np.ndarray, presence: np.ndarray) -> None:
     """Bring cells back into a periodic space, and record one frame."""
     presence[:] = _STAYED
@@ -79,7 +79,7 @@ def _net(film: Film, cell: int, first: int, last: int) -> float:
     return np.sqrt(squares)
 
 
-@uncounted
+@inlined
 def write_whole(film: Film, stays: np.ndarray, counting: np.ndarray, interval: float, out: Output) -> None:
     """A perfect tracker: each stay in view is a track."""
     for stay in range(len(stays)):

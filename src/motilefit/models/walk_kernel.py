@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._jit import kernel, uncounted
+from .._jit import inlined, kernel
 from .random_bits import Word, next_word
 from .vector_math import F, direction, uniform
 from .walk_imaging import Film, Output, expose, passages, write_like, write_whole
@@ -111,7 +111,7 @@ def _scratch(cells: int, lanes: int, steps: int) -> _Scratch:
     )
 
 
-@uncounted
+@inlined
 def _shoot(
     space: Space,
     margins: np.ndarray,
@@ -149,7 +149,7 @@ def _shoot(
     return True
 
 
-@uncounted
+@inlined
 def _scatter(space: Space, cells: int, out: np.ndarray, lists: Neighbours, state: Word) -> Word:
     """Place cells one by one, uniformly where there is room, with uniform headings."""
     for cell in range(cells):

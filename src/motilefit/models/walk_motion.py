@@ -6,7 +6,7 @@ Cells that can touch nothing would end in the same place in any order, so they m
 
 import numpy as np
 
-from .._jit import uncounted, vectorised
+from .._jit import inlined, vectorised
 from .random_bits import Word
 from .vector_math import F
 from .walk_neighbours import END, Neighbours, Space, box_in, list_all_in_reach, list_neighbours, shortest
@@ -17,7 +17,7 @@ HEADING, LOW, HIGH, REACH, ROWS = 3, 6, 9, 12, 13
 _OUTWARD = 1e-3  # added to a tangent, so that rounding cannot point it into the cell that was touched
 
 
-@uncounted
+@inlined
 def move_cells(
     space: Space,
     cells: int,
@@ -67,7 +67,7 @@ def _turned(state: np.ndarray, move: np.ndarray, cell: int, relative: bool, flat
     return new_heading(x, y, z, move[1, cell], move[2, cell], move[3, cell], relative, flat)
 
 
-@uncounted
+@inlined
 def _move_freely(moves: np.ndarray, relative: bool, flat: bool, before: np.ndarray, state: np.ndarray) -> None:
     lanes = state.shape[1]
     for row in range(ROWS):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._jit import inlined, kernel, uncounted, vectorised
+from .._jit import inlined, kernel, vectorised
 from .random_bits import Word
 from .vector_math import F
 
@@ -65,7 +65,7 @@ def _covered(low: F, high: F, side: F, bins: int) -> tuple[np.uint32, np.uint32]
     return np.uint32(np.int32(first)), np.uint32(np.int32(extra))
 
 
-@uncounted
+@inlined
 def box_in(space: Space, low: np.ndarray, high: np.ndarray, boxes: np.ndarray) -> None:
     """`low` and `high` are the corners of where each cell's centre can go."""
     radius = space.contact / F(2)
@@ -96,7 +96,7 @@ def _stamp(stamps: np.ndarray, column: Word, bits: Word) -> None:
     stamps[column] |= bits | (stamps[column] & bits) << Word(_SLICES)
 
 
-@uncounted
+@inlined
 def _find_suspects(space: Space, cells: int, lists: Neighbours) -> int:
     """Most boxes cover at most 2 × 2 columns, and those are handled without a branch."""
     boxes, stamps = lists.boxes, lists.stamps
@@ -135,7 +135,7 @@ def _push(heads: np.ndarray, index: int, cell: int, links: np.ndarray, used: int
     return used + 1
 
 
-@uncounted
+@inlined
 def list_neighbours(
     space: Space, cells: int, start: np.ndarray, reach: np.ndarray, lists: Neighbours
 ) -> tuple[int, int]:
@@ -167,7 +167,7 @@ def list_neighbours(
     return crowded, used
 
 
-@uncounted
+@inlined
 def list_all_in_reach(
     space: Space,
     cells: int,
@@ -209,7 +209,7 @@ def squared_gap(space: Space, position: np.ndarray, cell: int, other: int) -> F:
     return x * x + y * y + z * z
 
 
-@uncounted
+@inlined
 def settle(space: Space, position: np.ndarray, cell: int, lists: Neighbours) -> bool:
     """Enter a new cell in its column's list, unless it overlaps one entered before. Columns are wider than cells."""
     x = _covered(position[0, cell], position[0, cell], space.sides[0], space.bins[0])[0]

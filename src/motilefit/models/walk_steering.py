@@ -6,7 +6,7 @@ heading in a frame whose first axis is the old one. Otherwise it is the new head
 
 import numpy as np
 
-from .._jit import inlined, uncounted, vectorised
+from .._jit import inlined, vectorised
 from .random_bits import Word
 from .vector_math import F, direction, exp, fill_words, log, normals, sin_cos, uniform
 
@@ -22,7 +22,7 @@ def _turn(angle: F, plane: F, flat: bool) -> tuple[F, F, F]:
     return cosine, sine * ((F(1) if plane < F(0.5) else F(-1)) if flat else across), F(0) if flat else sine * up
 
 
-@uncounted
+@inlined
 def steer_brownian(speed_sd: F, dt: F, flat: bool, words: np.ndarray, moves: np.ndarray, state: Word) -> Word:
     state = fill_words(words, state)
     for cell in range(len(words)):
@@ -34,7 +34,7 @@ def steer_brownian(speed_sd: F, dt: F, flat: bool, words: np.ndarray, moves: np.
     return state
 
 
-@uncounted
+@inlined
 def draw_traits(rule: np.ndarray, words: np.ndarray, traits: np.ndarray, state: Word) -> Word:
     """Each cell's own speed mean and SD, and turn mean and SD. `rule` starts with each one's value and spread."""
     for trait in range(4):
@@ -44,7 +44,7 @@ def draw_traits(rule: np.ndarray, words: np.ndarray, traits: np.ndarray, state: 
     return state
 
 
-@uncounted
+@inlined
 def steer_correlated(
     traits: np.ndarray, beta: F, top_speed: F, dt: F, flat: bool, words: np.ndarray, moves: np.ndarray, state: Word
 ) -> Word:
@@ -72,7 +72,7 @@ def stable(alpha: F, word: Word) -> F:
     return abs(sin_cos(alpha * x)[0]) * exp(power)
 
 
-@uncounted
+@inlined
 def _draw_runs(rule: np.ndarray, dt: F, flat: bool, words: np.ndarray, runs: np.ndarray, state: Word) -> Word:
     """Fill `runs` with a step length, a heading and a number of steps for each."""
     state = fill_words(words, state)
@@ -87,7 +87,7 @@ def _draw_runs(rule: np.ndarray, dt: F, flat: bool, words: np.ndarray, runs: np.
     return state
 
 
-@uncounted
+@inlined
 def steer_levy(
     rule: np.ndarray,
     dt: F,
@@ -122,7 +122,7 @@ def steer_levy(
     return state, used
 
 
-@uncounted
+@inlined
 def steer_as_given(
     given: np.ndarray, relative: bool, dt: F, flat: bool, words: np.ndarray, moves: np.ndarray, state: Word
 ) -> Word:

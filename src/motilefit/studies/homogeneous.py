@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri
 from scipy.stats import rankdata
 from tqdm.auto import tqdm
 
-from .._jit import uncounted
+from .._jit import inlined
 from .._work import Streams, run_in_batches
 from ..data.track_batch import TrackBatch
 from ..data.tracks import Tracks
@@ -39,7 +39,7 @@ class _IdenticalCells(Walk):
         return {"speed": self.speeds[places[0]], "turn": self.turns[places[1]]}
 
 
-@uncounted
+@inlined
 def _remember(noise: np.ndarray, memory: float) -> None:
     """Turn each column into a first-order autoregression of unit variance."""
     for step in range(1, len(noise)):
