@@ -1,8 +1,10 @@
 from types import SimpleNamespace
 
+import numpy as np
 import psutil
 import pytest
-from support.jobs import assay, lattice
+from support.jobs import assay, lattice, tracks
+from support.walks import tracks_from
 
 import motilefit as mf
 
@@ -34,3 +36,16 @@ def test_the_limit_is_the_memory_that_is_available(monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
     with pytest.raises(MemoryError, match="10 × 10 sites, in 2 wells"):
         mf.ExclusionProcess.like(observed)
+
+
+def test_tracks_that_cannot_fit_are_refused(monkeypatch, tmp_path):
+    small, mistyped = tracks(), tracks_from(np.eye(3), frames=[[0, 1, 10**9]])
+    small.to_csv(tmp_path / "cells.csv")
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
+    for call in (
+        lambda: mf.read_tracks(tmp_path / "cells.csv"),
+        lambda: mf.Brownian.like(small),
+        lambda: mf.motility_profile(mistyped).msd,
+    ):
+        with pytest.raises(MemoryError, match=ESTIMATE):
+            call()

@@ -65,7 +65,7 @@ def test_however_tracks_are_saved_they_read_the_same(write, seed, form):
 def test_so_do_files_longer_than_the_part_that_is_sniffed(write, seed, form, head):
     table = movies(seed, points=20)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(text, "_HEAD_BYTES", head)
+        patch.setattr(text, "_HEAD", head)
         tracks = read_tracks(write(saved(table.sample(frac=1, random_state=seed), **form)))
     pd.testing.assert_frame_equal(tracks.to_dataframe()[["movie", "x", "y"]], table[["movie", "x", "y"]], rtol=1e-12)
 

@@ -1,7 +1,6 @@
 """A text file of unknown encoding, and the limit on the size of files."""
 
 import io
-import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,10 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
-from bs4 import UnicodeDammit
+import chardet
+
+from .._memory import require_memory
 
 MOST_BYTES = 4_000_000_000
-_HEAD_BYTES = 2**20
+_MEMORY_A_BYTE = 5  # at the peak of reading a shuffled table
+_HEAD = 2**20
+#: Tables have too few letters to tell one code page from another, so only the commonest is allowed.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def check_size(name: object, size: int, most: int = MOST_BYTES) -> None:
@@ -21,6 +25,7 @@ def check_size(name: object, size: int, most: int = MOST_BYTES) -> None:
             f"{name} holds {size / 1e9:.1f} GB, but the limit is {most / 1e9:g} GB. Export fewer columns, or give "
             "each movie a file of its own."
         )
+    require_memory(_MEMORY_A_BYTE * size, f"Reading {name}", "Export fewer columns, or read one movie at a time.")
 
 
 @dataclass(frozen=True)
@@ -36,21 +41,15 @@ class Text:
 
     @classmethod
     def of(cls, path: Path) -> "Text":
-        with path.open("rb") as file:
-            start = file.read(_HEAD_BYTES)
-            size = file.seek(0, io.SEEK_END)
-            file.seek(max(size - 4, 0))
-            ended = file.read().rstrip(b"\0").endswith((b"\n", b"\r"))
-        unicode, whole = json.detect_encoding(start), size == len(start)
-        if not whole:  # end the sample on a whole line, and so on a whole character
-            end = max(start.rfind(b"\n"), start.rfind(b"\r")) + 1
-            start = start[: end if unicode.startswith("utf-8") else end // 4 * 4]
-        # The first that fits is taken. Guessing from the statistics of letters garbles tables, which have few.
-        decoded = UnicodeDammit(start, user_encodings=[unicode, "cp1252", "latin-1"])
-        written = decoded.unicode_markup or ""
-        if re.search("[\0-\x08]", written):
+        with path.open("rb") as raw:
+            start, size = raw.read(_HEAD).rstrip(b"\x1a"), raw.seek(0, io.SEEK_END)  # DOS ends a file with that byte
+            raw.seek(max(size - 4, 0))
+            ended = raw.read().rstrip(b"\0").endswith((b"\n", b"\r"))
+        encoding = chardet.detect(start, include_encodings=_ENCODINGS, max_bytes=_HEAD)["encoding"]
+        with path.open(encoding=encoding, errors="backslashreplace", newline="") as file:
+            written, whole = file.read(_HEAD) + file.readline(_HEAD), not file.read(1)
+        if encoding is None or re.search("[\0-\x08]", written):
             raise ValueError(f"{path} is not a text file, a workbook or a GEFF store. Export the positions as CSV.")
-        encoding = unicode if unicode != "utf-8" else decoded.original_encoding or unicode
         head, bare_returns = io.StringIO(written, newline=None).read(), bool(re.search("\r[^\n]", written))
         return cls(str(path), head, ended, None if whole else path, encoding, bare_returns)
 

@@ -47,12 +47,12 @@ class TrackBatch:
         """A batch of one draw."""
         lengths, dimensions = [np.bincount(movie.track) for movie in movies], movies[0].position.shape[1]
         position = np.zeros((3, sum(len(movie.track) for movie in movies)))
-        position[:dimensions] = np.concatenate([movie.position for movie in movies]).T
+        np.concatenate([movie.position.T for movie in movies], axis=1, out=position[:dimensions])
         starts = offsets(np.concatenate(lengths))
         return cls(
             position,
-            np.concatenate([movie.frame for movie in movies]).astype(np.int32),
-            np.concatenate([movie.time for movie in movies]).astype(float),
+            np.concatenate([movie.frame for movie in movies], dtype=np.int32),
+            np.concatenate([movie.time for movie in movies], dtype=float),
             np.column_stack([starts[:-1], starts[1:]]),
             offsets([len(counts) for counts in lengths]),
             np.array([movie.frame_interval for movie in movies], float),

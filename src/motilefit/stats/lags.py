@@ -3,10 +3,12 @@
 import numpy as np
 
 from .._jit import kernel, vectorised
+from .._memory import require_memory
 from ..data.track_batch import TrackBatch
 from .steps import STILL
 
 _MOST_DIRECT_LAGS = 300  # beyond this a Fourier transform is quicker
+_USUAL_FRAMES = 100_000
 
 
 def frame_spans(batch: TrackBatch) -> np.ndarray:
@@ -25,6 +27,10 @@ def msd_by_movie(batch: TrackBatch, lags: int) -> tuple[np.ndarray, np.ndarray]:
     Displacements that overlap are not independent, so a track counts by its effective number of them (Qian,
     Sheetz & Elson 1991), as in trackpy.
     """
+    longest = int(frame_spans(batch).max(initial=0))
+    if longest > _USUAL_FRAMES:
+        size = 200 * longest + 64 * lags * len(batch.movie_tracks)
+        require_memory(size, f"The MSD of a track of {longest:,} frames", "Check the frames and their interval.")
     movie, long = batch.track_movie, np.minimum(frame_spans(batch), lags) > _MOST_DIRECT_LAGS
     totals, weights = np.zeros((2, len(batch.movie_tracks) - 1, lags))
     _add_directly(batch.position, batch.frame, batch.spans[~long], movie[~long], totals, weights)
@@ -57,12 +63,28 @@ def _by_fourier(position: np.ndarray, frames: np.ndarray, lags: int) -> tuple[np
     from scipy import fft
 
     size, lags = fft.next_fast_len(int(frames[-1]) + 1 + lags, real=True), min(lags, int(frames[-1]))
-    series, centred = np.zeros((5, size)), position - position.mean(axis=1, keepdims=True, dtype=float)
-    series[:3, frames], series[3, frames], series[4, frames] = centred, 1, (centred**2).sum(axis=0)
-    spectra = fft.rfft(series)
-    power = spectra[:4].real ** 2 + spectra[:4].imag ** 2
-    squares, pairs = fft.irfft([2 * (spectra[3].conj() * spectra[4]).real - 2 * power[:3].sum(axis=0), power[3]], size)
-    return np.maximum(squares[1 : lags + 1], 0), np.rint(pairs[1 : lags + 1])
+    series = _centred(position, frames, size)
+    spectra = fft.rfft(series[:3])
+    products = fft.irfft((spectra.real**2 + spectra.imag**2).sum(axis=0), size)[1 : lags + 1]
+    if len(frames) == frames[-1] + 1:  # with no gaps, a lag loses only the points at the ends
+        squares, pairs = series[4, : len(frames)], len(frames) - np.arange(1.0, lags + 1)
+        ends = 2 * squares.sum() - np.cumsum(squares[:lags] + squares[::-1][:lags])
+    else:
+        seen, squares = fft.rfft(series[3:])
+        ends, pairs = fft.irfft([2 * (seen.conj() * squares).real, abs(seen) ** 2], size)[:, 1 : lags + 1]
+    return np.maximum(ends - 2 * products, 0), np.rint(pairs)
+
+
+@kernel
+def _centred(position: np.ndarray, frames: np.ndarray, size: int) -> np.ndarray:
+    """By frame: the position from the track's middle point, 1 unless there is a gap, and the squared position."""
+    series = np.zeros((5, size))
+    for point, frame in enumerate(frames):
+        series[3, frame] = 1
+        for axis in range(3):
+            series[axis, frame] = value = np.float64(position[axis, point]) - position[axis, len(frames) // 2]
+            series[4, frame] += value**2
+    return series
 
 
 @vectorised
@@ -87,7 +109,7 @@ def _buffer(frame: np.ndarray, spans: np.ndarray) -> np.ndarray:
 
 
 @vectorised
-def _lagged(dense: np.ndarray, frames: int, lag: int, difference: bool) -> tuple[float, float]:
+def _lagged(dense: np.ndarray, frames: int, lag: int, difference: bool, gaps: bool) -> tuple[float, float]:
     """The sum over pairs of the squared difference or else of the dot product, and the number of pairs."""
     total = pairs = 0.0
     for early in range(np.uint64(max(frames - lag, 0))):
@@ -95,7 +117,7 @@ def _lagged(dense: np.ndarray, frames: int, lag: int, difference: bool) -> tuple
         for axis in range(3):
             a, b = dense[axis, early], dense[axis, late]
             term += (b - a) ** 2 if difference else a * b
-        both = dense[3, early] * dense[3, late]
+        both = dense[3, early] * dense[3, late] if gaps else 1.0
         total, pairs = total + both * term, pairs + both
     return total, pairs
 
@@ -112,9 +134,9 @@ def _add_directly(
     dense, (squares, pairs) = _buffer(frame, spans), np.empty((2, totals.shape[1]))
     for track in range(len(spans)):
         frames = _spread_out(position, frame, spans[track, 0], spans[track, 1], dense)
-        lags = min(totals.shape[1], frames - 1)
+        lags, gaps = min(totals.shape[1], frames - 1), frames > spans[track, 1] - spans[track, 0]
         for lag in range(lags):
-            squares[lag], pairs[lag] = _lagged(dense, frames, lag + 1, True)
+            squares[lag], pairs[lag] = _lagged(dense, frames, lag + 1, True, gaps)
         _add_track(squares[:lags], pairs, frames, totals[movie[track]], weights[movie[track]])
 
 
@@ -144,9 +166,10 @@ def _autocorrelation(position: np.ndarray, frame: np.ndarray, spans: np.ndarray,
             for axis in range(3):
                 dense[axis, index] = dense[axis, index + 1] - dense[axis, index]
             dense[3, index] *= dense[3, index + 1]
-        power, count = _lagged(dense, steps, 0, False)
+        gaps = steps >= spans[track, 1] - spans[track, 0]
+        power, count = _lagged(dense, steps, 0, False, gaps)
         if power > STILL**2:
             for lag in range(1, min(lags + 1, steps)):
-                total, pairs = _lagged(dense, steps, lag, False)
+                total, pairs = _lagged(dense, steps, lag, False, gaps)
                 result[lag - 1, track] = total / pairs / (power / count)
     return result
