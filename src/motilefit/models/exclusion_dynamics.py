@@ -75,14 +75,16 @@ def advance(
     `tables` holds the chance that a pick moves, given that it does not divide.
     """
     pickable, picks, later_steps = cells, steps * cells, 0
+    # Drawn one division early, so that the processor need not wait for its logarithm. An unused one is dropped.
+    state, next_gap = picks_before_division(scale, state)
     while cells < len(sites):  # nothing can change on a full lattice
         run = min(gap, picks)
         state, moves = binomial(tables, run, state)
         state = _make_moves(lattice, sites, neighbours, pickable, moves, state)
         gap, picks = gap - run, picks - run
         if picks > 0:
-            picks -= 1
-            state, gap = picks_before_division(scale, state)
+            picks, gap = picks - 1, next_gap
+            state, next_gap = picks_before_division(scale, state)
             state, word = next_word(state)
             target = Word(sites[split(word, pickable)[0]] + neighbours[word & Word(3)])
             if lattice[target] == EMPTY:
