@@ -1,5 +1,6 @@
 """Posteriors, model choice and tests for the walks. Name parts of `PARTS` to run only those."""
 
+import json
 import sys
 import time
 import warnings
@@ -23,19 +24,35 @@ def rejected(posterior):
     return mf.checks.goodness_of_fit(posterior)["missed"].any()
 
 
+def covers(result, truth):
+    intervals = {name: np.quantile(result.posterior[name], [0.05, 0.95]) for name in truth}
+    return {name: low <= truth[name] <= high for name, (low, high) in intervals.items()}
+
+
 def coverage():
     for seed, kind in enumerate(WALKS):
         walk, hits, flags = kind(replicates=4), [], []
         table = mf.reference_table(walk, seed=seed, progress=False)
         for truth, tracks in from_prior(walk, 500, seed):
             result = table.posterior(tracks)
-            intervals = {name: np.quantile(result.posterior[name], [0.05, 0.95]) for name in truth}
-            hits.append({name: low <= truth[name] <= high for name, (low, high) in intervals.items()})
+            hits.append(covers(result, truth))
             flags.append(rejected(result))
         print(kind.__name__, pd.DataFrame(hits).mean().to_dict(), f"rejected {np.mean(flags):.3f}")
         if kind is mf.HomoCRW:
             wrong = [rejected(table.posterior(tracks)) for _, tracks in from_prior(mf.LevyWalk(replicates=4), 200, 9)]
             print(f"  Lévy tracks fitted as HomoCRW: rejected {np.mean(wrong):.3f}")
+
+
+def fit():
+    """Short movies, because each data set costs a whole fit."""
+    for seed, kind in enumerate((mf.HomoCRW, mf.InverseHeteroCRW)):
+        walk, hits, warned = kind(replicates=1, cells=40, duration="10 min"), [], 0
+        for index, (truth, tracks) in enumerate(from_prior(walk, 40, seed)):
+            result = mf.fit(walk, tracks, seed=index, progress=False)
+            hits.append(covers(result, truth))
+            warned += any("budget" in text for text in json.loads(result.attrs["cautions"]))
+        shares = pd.DataFrame(hits).mean()
+        print(kind.__name__, shares.to_dict(), f"in all {shares.mean():.3f}; {warned} ran out of budget")
 
 
 def choice():
@@ -101,7 +118,7 @@ def real():
         print(mf.checks.tolerance(table, tracks, accept=(0.025, 0.05, 0.1))["verdict"].value_counts().to_dict())
 
 
-PARTS = {part.__name__: part for part in (coverage, choice, authors, levy, cells, real)}
+PARTS = {part.__name__: part for part in (coverage, fit, choice, authors, levy, cells, real)}
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", mf.FitWarning)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyabc
+from scipy.stats import chi2
 from tqdm.auto import tqdm
 
 from ..abc.distance import MADDistance
@@ -18,10 +19,8 @@ from ..abc.simulator import Simulator
 from ..results.particles import Particles
 from .pilot import Pilot
 
-#: The root mean square distance, in units of the summaries' own errors, at which to stop. Below it a smaller
-#: tolerance costs many simulations and gains nothing that the adjustment does not give.
-TARGET = 0.7
 QUANTILE = 0.2
+_LEAST_TARGET, _ACCEPTANCE_AT_TARGET = 0.7, 0.115
 _LEAST_ACCEPTANCE = 0.02
 _MOST_GENERATIONS = 20
 
@@ -32,6 +31,15 @@ class Chain(NamedTuple):
     generations: int
     simulations: int
     out_of_budget: bool
+
+
+def target_tolerance(parameters: int) -> float:
+    """The root mean square distance, in units of the summaries' own errors, at which to stop.
+
+    A smaller one costs many simulations and gains nothing that the adjustment does not give. It rises with the
+    number of parameters so as to accept a steady share of proposals, whose summaries have a variance of about 4.
+    """
+    return max(_LEAST_TARGET, float(np.sqrt(4 * chi2.ppf(_ACCEPTANCE_AT_TARGET, parameters) / parameters)))
 
 
 def run_chain(
@@ -45,7 +53,7 @@ def run_chain(
     workers: int,
     bar: tqdm,
 ) -> Chain:
-    known = np.isfinite(observed)
+    known, goal = np.isfinite(observed), target_tolerance(len(simulator.card.parameters))
     model = _LearnedModel(simulator, pilot, known)
     sampler = BatchSampler(seed=seed, workers=workers, max_simulations=budget, progress=bar)
     distances = np.sqrt((pilot.offsets**2).mean(axis=1))
@@ -59,7 +67,7 @@ def run_chain(
             # As wide as the population. With pyabc's narrower default the weights are erratic, and in nine
             # dimensions a few particles take them all.
             transitions=pyabc.MultivariateNormalTransition(bandwidth_selector=lambda size, dimension: 1.0),
-            eps=_DownToTarget(initial_epsilon=float(np.quantile(distances, QUANTILE)), alpha=QUANTILE),
+            eps=_DownToTarget(float(np.quantile(distances, QUANTILE)), goal),
             sampler=sampler,
         )
         # Writing statistics to the History would take as long as simulating them, and the sampler has them.
@@ -68,17 +76,17 @@ def run_chain(
         closing.callback(abc.history._engine.dispose)
         closing.callback(abc.history._session.close)
         history = abc.run(
-            minimum_epsilon=TARGET,
+            minimum_epsilon=goal,
             max_nr_populations=_MOST_GENERATIONS,
             min_acceptance_rate=_LEAST_ACCEPTANCE * pilot.defined,
-            min_eps_diff=0.01 * TARGET,
+            min_eps_diff=0.01 * goal,
         )
         if history.max_t < 0:
             raise ValueError(f"A chain's {budget:,} simulations did not fill one generation. Raise max_simulations.")
         last = history.max_t
     tolerance = abc.eps(last)
     adjusted = adjust_population(sampler.population, target, model, simulator.prior, "bounded")
-    spent = tolerance > TARGET and sampler.simulations >= budget
+    spent = tolerance > goal and sampler.simulations >= budget
     return Chain(adjusted, tolerance, last + 1, sampler.simulations, spent)
 
 
@@ -92,9 +100,13 @@ class _LearnedModel(Model):
 
 
 class _DownToTarget(pyabc.QuantileEpsilon):
+    def __init__(self, first: float, goal: float) -> None:
+        super().__init__(initial_epsilon=first, alpha=QUANTILE)
+        self.goal = goal
+
     def __call__(self, t: int) -> float:
         # A last small step would cost a whole generation, so it is taken along with the one before.
-        return TARGET if (tolerance := super().__call__(t)) < 1.5 * TARGET else tolerance
+        return self.goal if (tolerance := super().__call__(t)) < self.goal + _LEAST_TARGET / 2 else tolerance
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ from ..abc.job import Job, Workers
 from ..abc.simulator import Simulator
 from ..results.posterior import PRIOR_DRAWS, build_posterior
 from ..results.storage import PathLike
-from .chain import QUANTILE, TARGET, Chain, run_chain
+from .chain import QUANTILE, Chain, run_chain, target_tolerance
 from .pilot import run_pilot
 from .wells import WELL_SIMULATIONS, fit_wells
 
@@ -124,14 +124,14 @@ def fit(
 
 
 def _about_stopping(runs: Sequence[Chain], budget: int) -> Iterator[str]:
-    worst = max(run.tolerance for run in runs)
+    worst, target = max(run.tolerance for run in runs), target_tolerance(runs[0].particles.theta.shape[1])
     if any(run.out_of_budget for run in runs):
         yield (
             f"The budget of {budget:,} simulations ran out at a tolerance of {worst:.2g}, above the target of "
-            f"{TARGET}, so the posterior leans more on the adjustment. Raise max_simulations."
+            f"{target:.2g}, so the posterior leans more on the adjustment. Raise max_simulations."
         )
-    elif worst > 3 * TARGET:
+    elif worst > 3 * target:
         yield (
             f"Simulations stopped getting closer to the data at a tolerance of {worst:.2g}, far above the "
-            f"target of {TARGET}. The model may be unable to produce these data with this prior."
+            f"target of {target:.2g}. The model may be unable to produce these data with this prior."
         )
