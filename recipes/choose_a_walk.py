@@ -16,6 +16,7 @@ parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.R
 parser.add_argument("files", nargs="*", help="a tracker's exports, one for each movie")
 parser.add_argument("--frame-interval", help='such as "24 s", if the files count frames')
 parser.add_argument("--pixel-size", type=float, help="in µm, if the files are in pixels")
+parser.add_argument("--cell-diameter", type=float, default=7, help="in µm")
 parser.add_argument("--draws", type=int, default=5000, help="simulations of each walk")
 parser.add_argument("--output", type=Path, default=Path("choose_a_walk_results"), help="folder for the results")
 options = parser.parse_args()
@@ -30,7 +31,8 @@ print(tracks)
 options.output.mkdir(parents=True, exist_ok=True)
 
 kinds = (mf.Brownian, mf.LevyWalk, mf.HomoCRW, mf.InverseHomoCRW, mf.HeteroCRW, mf.InverseHeteroCRW)
-choice = mf.choose_model([kind.like(tracks) for kind in kinds], tracks, draws=options.draws, seed=1)
+walks = [kind.like(tracks, cell_diameter=options.cell_diameter) for kind in kinds]
+choice = mf.choose_model(walks, tracks, draws=options.draws, seed=1)
 best = choice.probabilities.index[0]
 posterior = choice.tables[best].posterior(tracks)  # from the same simulations; mf.fit is sharper and slower
 print(choice, f"The parameters of {best}:", az.summary(posterior).to_string(), sep="\n\n")

@@ -51,11 +51,14 @@ options.output.mkdir(parents=True, exist_ok=True)
 
 model = mf.ExclusionProcess.like(observed)
 posterior = mf.fit(model, observed, seed=options.seed)
-print(az.summary(posterior, var_names=["diffusivity", "proliferation_rate"], round_to=4).to_string())
+print(az.summary(posterior, var_names=["~p_move", "~p_divide"], round_to=4).to_string())
 
 mf.save(posterior, options.output / "posterior.nc")
 mf.plots.wells(observed).savefig(options.output / "wells.png")
 mf.plots.joint(posterior, truth=truth).savefig(options.output / "posterior.png")
 mf.plots.predictions(posterior).savefig(options.output / "statistics.png")
 mf.plots.profiles(posterior, model, observed).savefig(options.output / "profiles.png")
+if len(observed.wells) > 1:
+    mf.plots.well_estimates(posterior).savefig(options.output / "well_estimates.png")
+    print("The _population rows allow for variation between wells. Report those for the cell line.")
 print(f"Diffusivity is in µm²/h and proliferation_rate in 1/h. The posterior and figures are in {options.output}.")

@@ -10,7 +10,7 @@ def test_scratch_assay_recovers_what_it_simulated(run_recipe, tmp_path, capsys):
     saved = mf.load(tmp_path / "scratch_assay_results/posterior.nc").posterior
     for name, truth in names["truth"].items():
         assert abs(saved[name].mean() - truth) < 4 * saved[name].std() < truth / 2
-    assert len(list(tmp_path.glob("*/*.png"))) == 4
+    assert len(list(tmp_path.glob("*/*.png"))) == 5
 
 
 def test_scratch_assay_reads_the_users_files(run_recipe, tmp_path, capsys):
