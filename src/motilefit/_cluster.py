@@ -29,7 +29,7 @@ class Shipment:
     ) -> None:
         self.client, self.each, self.size = client, np.inf, 1
         # Scattered data would die with the workers that hold them. The scheduler can make a task's result again.
-        self.parcel = client.submit(_Parcel, _pickled(function), largest, thread_safe, pure=False)
+        self.parcel = client.submit(_Parcel, pickled(function), largest, thread_safe, pure=False)
         self.slots, self.counted = 1, -np.inf
 
     def is_worth_sending(self, count: int) -> bool:
@@ -87,8 +87,8 @@ def _simulate(parcel: _Parcel, *arguments: np.ndarray) -> tuple[np.ndarray, floa
         return np.vstack(rows), time.perf_counter() - began
 
 
-def _pickled(function: Callable[..., np.ndarray]) -> bytes:
-    # Our statistics and kernels go by name. Sent whole, they would be compiled again on every worker.
+def pickled(work: Any) -> bytes:
+    """Our statistics and kernels go by name. Sent whole, they would be compiled again on every worker."""
     ours = {
         id(value): f"{module}:{name}"
         for module in list(sys.modules)
@@ -102,7 +102,7 @@ def _pickled(function: Callable[..., np.ndarray]) -> bytes:
             return (pkgutil.resolve_name, (ours[id(value)],)) if id(value) in ours else super().reducer_override(value)
 
     try:
-        Pickler(file := io.BytesIO()).dump(function)
+        Pickler(file := io.BytesIO()).dump(work)
     except (TypeError, pickle.PicklingError) as error:
         raise TypeError(
             f"The model and its statistics cannot be sent to the cluster: {error}. They must not hold or refer to "

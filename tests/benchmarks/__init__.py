@@ -1,1 +1,1 @@
-"""Timings, to be run on a quiet machine from the `tests` folder: python -m benchmarks.lattice"""
+"""Timings, to be run on a quiet machine from the `tests` folder: python -m benchmarks"""

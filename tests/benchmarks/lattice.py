@@ -1,4 +1,4 @@
-"""The lattice model against plain C, our sampler against pyabc's, and start-up time and memory."""
+"""The lattice model against plain C, and our sampler against pyabc's."""
 
 import logging
 import warnings
@@ -8,11 +8,10 @@ from support.shared import ABSENT, SHARED, yardstick
 
 import motilefit as mf
 
-from .timing import in_fresh_python, peak_megabytes, seconds
+from .cases import TRUTH, TWO
+from .timing import seconds
 
 MODEL = mf.ExclusionProcess()
-TWO = [mf.stats.cell_count, mf.stats.displacement]
-TRUTH = {"p_move": 0.25, "p_divide": 0.0025}
 
 
 def table_milliseconds(model, statistics, workers, draws):
@@ -46,35 +45,8 @@ def against_pyabc():
               f"pyabc's default sampler ({ours / theirs:.2f})")  # fmt: skip
 
 
-def other_shapes():
-    @mf.statistic
-    def front(replicate):
-        return replicate.final.y.max()
-
-    large = {"seeded_rows": 19, "rows": 76, "columns": 101, "cells": 240}
-    for label, model, statistics, draws in (
-        ("usual, default statistics", MODEL, None, 4000),
-        ("10 times the sites and cells", mf.ExclusionProcess(**large), None, 400),
-        ("10 times the replicates", mf.ExclusionProcess(replicates=100), None, 400),
-        ("300 × 300, 20,000 cells", mf.ExclusionProcess(rows=300, columns=300, seeded_rows=150, cells=20_000), None, 8),
-        ("nearly full", mf.ExclusionProcess(seeded_rows=24, cells=700), None, 400),
-        ("a plain Python statistic", MODEL, [front], 4000),
-    ):
-        print(f"{label}: {table_milliseconds(model, statistics, 1, draws):.3f} ms a draw")
-
-
-def start_up_and_memory():
-    for module in ("motilefit", "pyabc"):
-        print(f"python -c 'import {module}': {seconds(lambda m=module: in_fresh_python(f'import {m}')):.2f} s")
-    code = "import motilefit as mf; mf.reference_table(mf.ExclusionProcess(), {}, draws=1_000_000, progress=False)"
-    for names, columns in (("['cell_count', 'displacement']", 2), ("mf.stats.PARKER_2018", 104)):
-        print(f"1,000,000 draws: peak {peak_megabytes(code.format(names)):.0f} MB, of which summaries {8 * columns}")
-
-
 if __name__ == "__main__":
     logging.getLogger("ABC").setLevel(logging.WARNING)
     warnings.simplefilter("ignore")
     against_c()
     against_pyabc()
-    other_shapes()
-    start_up_and_memory()

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 
 def seconds(job, repeats=3):
@@ -19,5 +20,12 @@ def in_fresh_python(code):
 
 def peak_megabytes(code):
     """The peak resident memory of a fresh process. ru_maxrss would not do: it starts at the parent's."""
-    status = in_fresh_python(f"{code}\nprint(open('/proc/self/status').read())")
+    return _peak(in_fresh_python(f"{code}\nprint(open('/proc/self/status').read())"))
+
+
+def own_peak_megabytes():
+    return _peak(Path("/proc/self/status").read_text())
+
+
+def _peak(status):
     return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6

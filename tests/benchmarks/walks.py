@@ -14,9 +14,9 @@ from .timing import seconds
 TRACKS = mf.InverseHeteroCRW().simulate(PUBLISHED_CRW, seed=1, progress=False)
 
 
-def candidate_milliseconds(walk, *, workers=1, count=100, tracks=TRACKS, spread=False):
+def candidate_milliseconds(walk, *, workers=1, count=100, spread=False):
     """Ten movies, the 27 µm filter, the profile and three KS distances."""
-    problem = mf.pareto.CalibrationProblem(walk, tracks, min_displacement=27, seed=1, workers=workers)
+    problem = mf.pareto.CalibrationProblem(walk, TRACKS, min_displacement=27, seed=1, workers=workers)
     generator = np.random.default_rng(1)
     candidates = np.array([EXAMPLES[type(walk)][name] for name in walk.parameters]) + 1e-6 * generator.random(
         (count, 1)
@@ -42,17 +42,6 @@ def against_cpp():
         for volume in ((412 * 10**0.5, 412 * 10**0.5, 100), tuple(np.array([412, 412, 100]) * 10 ** (1 / 3))):
             large = candidate_milliseconds(walk(volume=volume, cells=1000), count=6)
             print(f"{walk.__name__}, 10 times the cells in {np.round(volume)} µm: {large / usual:.1f} times the cost")
-
-
-def other_shapes():
-    for label, options in (
-        ("crowded 2D (30% filled)", {"volume": (200, 200), "cells": 312, "periodic": True}),
-        ("2,000 frames", {"duration": "1000 min", "periodic": True}),
-    ):
-        for kind in (mf.InverseHeteroCRW, mf.LevyWalk):
-            walk = kind(**options)
-            tracks = walk.simulate(EXAMPLES[kind], seed=1)
-            print(f"{kind.__name__}, {label}: {candidate_milliseconds(walk, count=2, tracks=tracks):.0f} ms")
 
 
 def against_trackpy():
@@ -81,5 +70,4 @@ def against_trackpy():
 
 if __name__ == "__main__":
     against_cpp()
-    other_shapes()
     against_trackpy()

@@ -40,10 +40,13 @@ def table():
 
 def sharpness():
     model, truths = DESIGNS["scratch, 0 tracks"], np.tile(TRUTH, (1000, 1))
-    made = mf.reference_table(model, seed=10, progress=False)
-    report("default at the truth", model, truths, lambda data, _: made.posterior(data))
+    # One table's luck moves the mean width by about 0.005, so the data sets are shared among ten.
+    made = [mf.reference_table(model, seed=seed, progress=False) for seed in range(10, 20)]
+    report("default at the truth", model, truths, lambda data, index: made[index % 10].posterior(data))
     paper = {"learn": False, "adjustment": "plain", "accept": 0.01, "chains": 1}
-    report("the paper's pair_counts", model, truths, lambda data, _: made.posterior(data, ["pair_counts"], **paper))
+    report(
+        "the paper's pair_counts", model, truths, lambda data, i: made[i % 10].posterior(data, "pair_counts", **paper)
+    )
 
 
 def fit():

@@ -1,6 +1,6 @@
 """Information gain against known values, and the findings of Parker et al. (2018).
 
-Arguments choose parts: gains, findings, shortcut. `findings` reads what `python -m benchmarks.designs study` wrote.
+Arguments choose parts: gains, findings, shortcut. `findings` reads what `python -m benchmarks.designs` wrote.
 """
 
 import sys

@@ -1,0 +1,188 @@
+"""The calls that are timed, as code. A name that is not defined here is an attribute of `Inputs`."""
+
+import contextlib
+import io
+import runpy
+import sys
+import tempfile
+from pathlib import Path
+
+import motilefit as mf
+
+TRUTH = {"p_move": 0.25, "p_divide": 0.0025}
+QUIET = {"seed": 1, "progress": False}
+FIELD = {"field": (600, 450), "cell_diameter": 18.75}
+TWO = ["cell_count", "displacement"]
+
+
+def front_position(replicate):
+    return replicate.final.y.max()
+
+
+def drawn(figure):
+    figure.savefig(io.BytesIO())
+    sys.modules["matplotlib.pyplot"].close(figure)
+
+
+def run_pyabc(particles, database="sqlite://"):
+    import pyabc
+
+    model, sampler = mf.ExclusionProcess(), mf.abc.BatchSampler(**QUIET)
+    adapter = mf.abc.Model(model, TWO, progress=False)
+    abc = pyabc.ABCSMC(adapter, model.prior, mf.abc.MADDistance(), population_size=particles, sampler=sampler)
+    abc.new(database, adapter.summarise(model.simulate(TRUTH, **QUIET)))
+    abc.run(max_nr_populations=6)
+
+
+def history(database):
+    import pyabc
+
+    return pyabc.History(database)
+
+
+def run_pymoo(walk, tracks):
+    from pymoo.algorithms.moo.nsga2 import NSGA2
+    from pymoo.optimize import minimize
+
+    problem = mf.pareto.CalibrationProblem(walk, tracks, validation=0.3, **QUIET)
+    algorithm = NSGA2(40, crossover=mf.pareto.BlendCrossover(), mutation=mf.pareto.GaussianMutation())
+    scores = minimize(problem, algorithm, mf.pareto.OverfittingStop(5), seed=1).F
+    return mf.pareto.Lambda()(scores), mf.pareto.LowestLambda()(scores), mf.pareto.lambda_values(scores)
+
+
+def every_measure(profile):
+    return profile.speed, profile.by_track, profile.msd, profile.autocorrelation, profile.correlations
+
+
+def fresh(tracks):
+    """Without the measures that an earlier call left on them."""
+    return mf.Tracks(tracks.movies, tracks.names)
+
+
+def recipe(name, *arguments):
+    sys.argv = [name, *map(str, arguments)]
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        runpy.run_path(str(Path(__file__).parents[2] / "recipes" / f"{name}.py"), run_name="__main__")
+
+
+def well_options(wells, *flags):
+    options = ["--field", 600, 450, "--cell-diameter", 18.75, "--times", *wells[0]]
+    return options + [word for flag in flags for well in wells for word in (flag, *well.values())]
+
+
+def _plots(**arguments):
+    return {f"`plots.{name}`": f"drawn(mf.plots.{name}({given}))" for name, given in arguments.items()}
+
+
+#: Each heading says what grows, and its usual size.
+CASES = {
+    "Wells: 10 of the paper's": {
+        "`read_assay`": "mf.read_assay(well_files, **FIELD).batch",
+        "`ExclusionProcess.like`": "mf.ExclusionProcess.like(assay)",
+        "`ExclusionProcess.simulate`": "lattice.simulate(TRUTH, **QUIET)",
+        "`reference_table`": "mf.reference_table(lattice, **QUIET)",
+        "`reference_table`, a plain Python `statistic`": (
+            "mf.reference_table(lattice, mf.statistic(front_position), draws=5000, **QUIET)"
+        ),
+        "`reference_table`, very low motility": "mf.reference_table(lattice, prior={'p_move': (0, 0.002)}, **QUIET)",
+        "`fit`": "mf.fit(mirror, assay, **QUIET)",
+        "`data_cloning`": "mf.data_cloning(mirror, assay, **QUIET)",
+        "`compare_conditions`": "mf.compare_conditions({'a': assay, 'b': assay}, **QUIET)",
+        "`compare_designs`": "mf.compare_designs({'scratch': lattice}, **QUIET)",
+        "`studies.predict`": "mf.studies.predict(fitted, assay, **QUIET)",
+        "`studies.forecast`": "mf.studies.forecast(fitted, assay, **QUIET)",
+        **_plots(wells="assay", profiles="fitted, mirror, assay", well_estimates="fitted", replicates="prediction"),
+    },
+    "Area of a well: 24 × 32 sites": {
+        "`fit`": "mf.fit(mf.ExclusionProcess.like(wide), wide, **QUIET)",
+        "`reference_table`": "mf.reference_table(mf.ExclusionProcess(**field, cells=n // 4), draws=2000, **QUIET)",
+        "`studies.DesignProblem.score`": (
+            "mf.studies.DesignProblem(TRUTH, cost=mf.studies.LabCost(), microscope=field, seed=1)"
+            ".score([mf.studies.AssayDesign(cells=n + more) for more in range(10)])"
+        ),
+        "`studies.optimise_design`": "mf.studies.optimise_design(TRUTH, microscope=field, generations=5, **QUIET)",
+    },
+    "Draws: 100": {
+        "`reference_table`, 300 × 300 sites": (
+            "mf.reference_table(mf.ExclusionProcess(rows=300, columns=300, seeded_rows=150, cells=20_000,"
+            " replicates=1), draws=n, **QUIET)"
+        ),
+        "`reference_table`, 91% full": (
+            "mf.reference_table(mf.ExclusionProcess(seeded_rows=24, cells=700), draws=n, **QUIET)"
+        ),
+    },
+    "Draws of a table: 20,000": {
+        "`save`": "mf.save(table, 'table.nc')",
+        "`load`": "mf.load(table_file)",
+        "`posterior`, with `load`": "mf.load(table_file).posterior(scratch)",
+        "`checks.rehearse`": "mf.checks.rehearse(table, progress=False)",
+        "`checks.tolerance`": "mf.checks.tolerance(table, scratch)",
+        "`checks.goodness_of_fit`": "mf.checks.goodness_of_fit(posterior)",
+        "`information_gain`": "mf.information_gain(posterior)",
+        **_plots(joint="posterior", predictions="posterior", goodness_of_fit="posterior", tolerance="sensitivity"),
+    },
+    "Trials: 300": {
+        **{f"`checks.{name}`": f"mf.checks.{name}(trials)" for name in ("ranks", "coverage", "recovery")},
+        **_plots(ranks="trials", coverage="trials", recovery="trials"),
+    },
+    "Particles: 500": {
+        "pyabc's `ABCSMC` with our parts": "run_pyabc(5 * n)",
+        "`abc.adjust`": "mf.abc.adjust(history(run_file), {'p_move': (0, 0.99), 'p_divide': (0, 0.01)})",
+        "`abc.posterior`": "mf.abc.posterior(history(run_file), mf.abc.Model(mf.ExclusionProcess(), TWO), **QUIET)",
+    },
+    "Iterations of data cloning: 400": {
+        "`studies.summary_table`": "mf.studies.summary_table(cloned)",
+        "`studies.cloning_stage`": "mf.studies.cloning_stage(cloned, 'clones_4')",
+        **_plots(cloning="cloned"),
+    },
+    "Designs: 5": _plots(gains="ranking", best_sets="ranking", design_front="design_front"),
+    "Movies: 20, with 100,000 points": {
+        "`read_tracks`": "mf.read_tracks(movie_file)",
+        "`Tracks.filter`, `select`, `remove_drift`": (
+            "movies.filter(min_displacement=27).select(start='1 min').remove_drift()"
+        ),
+        "`Tracks.to_csv`": "movies.to_csv('tracks.csv')",
+        "`motility_profile`, every measure": "every_measure(mf.motility_profile(fresh(movies)))",
+        "`Walk.like`": "mf.HomoCRW.like(movies)",
+        **_plots(quality="movies", motility="fresh(movies)"),
+    },
+    "Cells in one movie: 100": {
+        "`Walk.simulate`, all six": "[w.simulate({k: v[1] / 2 for k, v in w.bounds.items()}, seed=1) for w in walks]",
+        "`reference_table`": "mf.reference_table(walk, **QUIET)",
+        "`fit`": "mf.fit(walk, tracks, **QUIET)",
+        "`calibrate`": "mf.calibrate(walk, tracks, **QUIET)",
+        "pymoo's `NSGA2` with our parts": "run_pymoo(walk, tracks)",
+        "`compare_fronts`": "[repr(one := mf.compare_fronts(fronts)), one.score_tests, one.objective_tests]",
+        "`choose_model`, six walks": "mf.choose_model(walks, tracks, **QUIET)",
+        "`heterogeneity`": "mf.heterogeneity(tracks, **QUIET)",
+        **_plots(paths="tracks", best_scores="comparison", objectives="comparison", fronts="comparison"),
+        **_plots(best_solution="fronts[2], walk, tracks", model_choice="choice", heterogeneity="variation"),
+    },
+    "Cells that cover 30% of a 2D field: 312": {
+        "200 simulations of `HomoCRW`": "mf.reference_table(mf.HomoCRW.like(crowd), draws=200, **QUIET)",
+        "200 of `LevyWalk`": "mf.reference_table(mf.LevyWalk.like(crowd), draws=200, **QUIET)",
+    },
+    "Frames: 2,000": {
+        "`motility_profile`, every measure": "every_measure(mf.motility_profile(fresh(long_tracks)))",
+        "200 simulations of `HomoCRW`": "mf.reference_table(mf.HomoCRW.like(long_tracks), draws=200, **QUIET)",
+        "`heterogeneity`": "mf.heterogeneity(long_tracks, **QUIET)",
+    },
+    "Recipes, on files of 10 wells or 100 cells": {
+        "`scratch_assay.py`": "recipe('scratch_assay', *well_options(well_files, '--well'))",
+        "`compare_conditions.py`": "recipe('compare_conditions', *well_options(well_files, '--control', '--treated'))",
+        "`motility_models.py`": "recipe('motility_models', track_file)",
+        "`choose_a_walk.py`": "recipe('choose_a_walk', track_file)",
+        "`read2016.py --quick`": "recipe('read2016', track_file, '--quick')",
+    },
+    "Recipes that take no files": {
+        "`on_a_cluster.py`, 20,000 draws": "recipe('on_a_cluster', '--draws', 200 * n)",
+        "`parker2018.py --quick`": "recipe('parker2018', '--quick')",
+        **{
+            f"`{name}.py`": f"recipe('{name}')"
+            for name in (
+                *("check_a_fit", "custom_statistic", "custom_walk", "data_cloning", "design_an_assay"),
+                *("with_pyabc", "with_pymoo"),
+            )
+        },
+    },
+}
