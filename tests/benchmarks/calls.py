@@ -28,9 +28,12 @@ def measure(code, sizes, folder):
         paths[-1].write_bytes(pickled({name: getattr(inputs, name) for name in names}))
     command = [sys.executable, "-W", "ignore", "-m", f"{__package__}.one_case", code, str(time.time()), *paths]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT / "tests"), *sys.path]), "MPLBACKEND": "agg"}
+    compiled = set(ROOT.glob("src/**/*.nbc"))
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     if done.returncode:
         raise RuntimeError(f"{code} failed:\n{done.stderr}")
+    if compiled != set(ROOT.glob("src/**/*.nbc")):  # which happens once, and `start_up` times
+        return measure(code, sizes, folder)
     return json.loads((folder / "figures.json").read_text())
 
 
@@ -44,7 +47,7 @@ def row(label, cold, *sizes):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    logging.getLogger("ABC").disabled = True
+    logging.disable()
     print("| Call | Cold | Small | Usual | 10 × | Ratio | Peak MB |\n|---|--:|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
         sizes = [Inputs(scale, Path(name)) for scale in (0.2, 1, 10)]

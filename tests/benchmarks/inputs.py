@@ -6,7 +6,7 @@ from support.walks import EXAMPLES, HOMOGENEOUS, WALKS
 
 import motilefit as mf
 
-from .cases import QUIET, TRUTH, run_pyabc
+from .cases import QUIET, TRUTH, TWO, run_pyabc
 
 
 class Inputs:
@@ -66,7 +66,7 @@ class Inputs:
     def cloned(self):
         """With longer chains."""
         model = mf.ExclusionProcess(replicates=2)
-        options = {"statistics": ["cell_count", "displacement"], "iterations": self._times(400)}
+        options = {"statistics": TWO, "iterations": self._times(400)}
         return mf.data_cloning(model, model.simulate(TRUTH, **QUIET), **options, **QUIET)
 
     @cached_property
@@ -89,7 +89,8 @@ class Inputs:
 
     @cached_property
     def trials(self):
-        return mf.checks.rehearse(self.table, ["cell_count", "displacement"], trials=self._times(300), progress=False)
+        table = mf.reference_table(mf.ExclusionProcess(), TWO, **QUIET)
+        return mf.checks.rehearse(table, trials=self._times(300), progress=False)
 
     @cached_property
     def sensitivity(self):

@@ -1,6 +1,6 @@
 """A pyabc sampler that proposes, simulates and weighs whole batches."""
 
-import gc
+import contextlib
 import math
 from collections.abc import Callable
 from typing import Any
@@ -14,12 +14,12 @@ from .._checks import whole_number
 from .._work import Streams, borrowed_global_state, count_workers, progress_bar
 from ..models.base import by_parameter
 from .distance import MADDistance
+from .garbage import rare_collections
 from .model import Model
 from .prior import read_prior
 from .proposals import FromPopulation, FromPrior, PyabcPrior
 
 _SMALLEST_ROUND, _LARGEST_ROUND = 64, 20_000
-_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 class BatchSampler(pyabc.sampler.Sampler):
@@ -57,7 +57,7 @@ class BatchSampler(pyabc.sampler.Sampler):
     ) -> None:
         super().__init__()
         count_workers(workers)
-        self._usual_thresholds: tuple[int, int, int] | None = None
+        self._running = contextlib.ExitStack()
         self.population: list[pyabc.Particle] = []
         self.streams, self.workers, self.progress, self.simulations = (Streams.from_seed(seed), workers, progress, 0)
         self.max_simulations = math.inf if max_simulations is None else whole_number(max_simulations, "max_simulations")
@@ -65,16 +65,10 @@ class BatchSampler(pyabc.sampler.Sampler):
     def set_analysis_id(self, analysis_id: str) -> None:
         """pyabc calls this as a run starts, and `stop` however it ends."""
         super().set_analysis_id(analysis_id)
-        # The History makes dozens of objects for each particle. At Python's usual rate, looking for
-        # garbage among them takes three times as long as our simulations do.
-        if 0 < (usual := gc.get_threshold())[0] < _OBJECTS_BETWEEN_COLLECTIONS:
-            self._usual_thresholds = usual
-            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        self._running.enter_context(rare_collections())
 
     def stop(self) -> None:
-        if self._usual_thresholds is not None:
-            gc.set_threshold(*self._usual_thresholds)
-            self._usual_thresholds = None
+        self._running.close()
 
     def sample_until_n_accepted(
         self,

@@ -1,5 +1,6 @@
 """Figures of an assay's wells."""
 
+import math
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -14,19 +15,26 @@ from ..results.labels import ModelCard
 from ..results.posterior import to_tree
 from .layout import DATA, MODEL, as_text, band, panels
 
-_BINS = 20
+_BINS, _MOST_COLUMNS = 20, 8
 
 
 def wells(assay: Assay) -> Figure:
-    """Every image's cells, with a column for each well and a row for each time, and the tracks so far."""
-    lattice, rows, columns = assay.lattice, max(len(well.snapshots) for well in assay.wells), len(assay.wells)
-    height = np.clip(2 * lattice.height / lattice.width, 1, 4)
-    size = (2 * columns + 1, (height + 0.3) * rows + 0.5)
-    figure, grid = plt.subplots(rows, columns, figsize=size, squeeze=False, layout="constrained")
-    for column, (name, well) in enumerate(zip(assay.names, assay.wells, strict=True)):
-        for spare in grid[len(well.snapshots) :, column]:
-            spare.remove()
-        for axes, image in zip(grid[:, column], well.snapshots, strict=False):
+    """Every image's cells, with a column for each well and a row for each time, and the tracks so far.
+
+    More than eight wells go on in further rows.
+    """
+    lattice, times = assay.lattice, max(len(well.snapshots) for well in assay.wells)
+    blocks = math.ceil(len(assay.wells) / _MOST_COLUMNS)
+    columns, tall = math.ceil(len(assay.wells) / blocks), float(np.clip(1.8 * lattice.height / lattice.width, 1, 4))
+    width, height = 2 * columns + 0.9, (tall + 0.55) * times * blocks + 0.4
+    # The margins are fixed, because the time that a constrained layout takes grows faster than its panels.
+    figure = plt.figure(figsize=(width, height))
+    edges = {"left": 0.85 / width, "right": 1 - 0.2 / width, "bottom": 0.6 / height, "top": 1 - 0.35 / height}
+    grid = figure.add_gridspec(times * blocks, columns, wspace=0.12, hspace=0.55 / tall, **edges)
+    for number, (name, well) in enumerate(zip(assay.names, assay.wells, strict=True)):
+        block, column = divmod(number, columns)
+        for row, image in enumerate(well.snapshots, block * times):
+            axes = figure.add_subplot(grid[row, column])
             axes.plot(image.x, image.y, ".", color=MODEL, markersize=np.clip(200 / lattice.columns, 1, 6))
             shown = well.tracks.time <= image.time + 1e-9
             breaks = np.flatnonzero(np.diff(well.tracks.track[shown])) + 1
@@ -35,8 +43,8 @@ def wells(assay: Assay) -> Figure:
             axes.set(xlim=(0, lattice.width), ylim=(lattice.height, 0), aspect="equal")
             axes.set_title(f"{as_text(name)}, {image.time:g} h", fontsize="small")
             axes.tick_params(labelsize="small", labelleft=column == 0, labelbottom=image is well.snapshots[-1])
-    figure.supxlabel("x (µm)", fontsize="medium")
-    figure.supylabel("y (µm)", fontsize="medium")
+    figure.supxlabel("x (µm)", y=0.05 / height, fontsize="medium")
+    figure.supylabel("y (µm)", x=0.05 / width, fontsize="medium")
     return figure
 
 
