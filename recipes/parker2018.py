@@ -25,7 +25,7 @@ parser.add_argument("--output", type=Path, default=Path("parker2018_results"), h
 options = parser.parse_args()
 options.output.mkdir(parents=True, exist_ok=True)
 truth = dict(zip(("p_move", "p_divide"), options.truth, strict=True))
-draws, accept, data_sets, replicates = (1000, 0.05, 2, 2) if options.quick else (20_000, 0.01, 10, 10)
+draws, accept, data_sets, replicates = (2000, 0.1, 2, 2) if options.quick else (20_000, 0.01, 10, 10)
 print(f"Assays of {options.duration} are simulated with {truth}.")
 warnings.filterwarnings("ignore", category=mf.FitWarning)  # many panels show a parameter that is not informed
 

@@ -130,7 +130,7 @@ class _CompilationBar(event.Listener):
 
     def on_start(self, event: Any) -> None:
         if self.bar is None:
-            self.bar = tqdm(desc="Compiling (first run only)", unit=" functions", leave=False)
+            self.bar = tqdm(desc="Compiling (first run only)", unit=" functions", leave=False, position=0)
 
     def on_end(self, event: Any) -> None:
         if self.bar is not None:

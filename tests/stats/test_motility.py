@@ -125,3 +125,7 @@ def test_a_batch_of_simulations_and_single_data_sets_give_the_same_statistics():
     depth = mf.statistic(lambda movie: movie.position[:, 2].max(), name="depth")
     for statistic in (*(getattr(mf.stats, name) for name in walk.statistics), mf.stats.msd_slope, depth):
         np.testing.assert_allclose(statistic.evaluate(batch), [statistic(one) for one in single], rtol=1e-3, atol=1e-4)
+
+
+def test_tracks_too_short_to_turn_have_no_correlation_of_turns():
+    assert np.isnan(mf.motility_profile(tracks_from(np.eye(2), 2 * np.eye(2))).correlations["speed ~ turn_speed"])

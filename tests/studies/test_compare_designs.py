@@ -101,3 +101,10 @@ def test_users_statistics_take_part_where_they_can_on_any_number_of_workers():
 def test_bad_input(scratch, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         mf.compare_designs(**{"designs": {"a": scratch}} | options)
+
+
+def test_least_squares_on_too_few_draws_gives_no_gain_and_does_not_win():
+    options = {"statistics": ["pair_counts", "row_pair_counts"], "draws": 1000, "data_sets": 2, "adjustment": "plain"}
+    ranking = mf.compare_designs({"one": mf.ExclusionProcess(replicates=1)}, seed=1, progress=False, **options)
+    assert ranking["gain"].isna().tolist() == [False, False, True]
+    assert not ranking["best"].iloc[-1]

@@ -42,6 +42,8 @@ class SetGains:
     def __call__(self, members: np.ndarray, keep: int, adjustment: str | None) -> np.ndarray:
         """For each data set, the joint gain and then each parameter's. They are NaN if too few draws are defined."""
         columns = np.flatnonzero(members[self.owner] & np.isfinite(self.data).all(axis=0))
+        if adjustment == "plain" and 2 * len(columns) > keep:  # least squares would fit the noise, and gain without end
+            return np.full((len(self.data), 1 + len(self.shares)), np.nan)
         points, centres = self.points[columns], self.centres[:, columns]
         if adjustment == "bounded":
             # The paper's distance over a long statistic favours the parameters at which it is least noisy, and

@@ -64,7 +64,7 @@ def labels(table: Table, values: pd.Series, *, ids: bool) -> pd.Categorical:
     if distinct.dtype.kind in "iuf" and (distinct % 1 == 0).all():
         names = pd.Series(distinct.astype(np.int64), dtype="Int64")
     else:
-        texts = pd.Series(np.asarray(distinct, object)).map(str).str.strip()
+        texts = pd.Series(np.asarray(distinct, object)).map(lambda cell: " ".join(str(cell).split()))
         texts = texts.mask(texts.map(is_missing) if ids else texts == "")
         names = _whole(table, texts) if ids else texts
     if names.dtype == "Int64":

@@ -20,7 +20,9 @@ def geff_table(path: Path) -> Table:
     try:
         from geff import GeffReader
     except ImportError as error:
-        raise ImportError(f'{path} needs the geff package. Run: pip install "motilefit[geff]"') from error
+        raise ImportError(
+            f"{path} needs the geff package, which is motilefit's geff extra. Run: pip install geff"
+        ) from error
     try:
         reader = GeffReader(path)
         axes = _axes(reader.metadata)

@@ -33,7 +33,7 @@ class _CompiledWalk(Walk):
 
 
 class Brownian(_CompiledWalk):
-    """Each step has a new uniform heading, and the speed |G(0, `speed_sd`)|. See `Walk` for the options."""
+    """Each step has a new uniform heading, and the speed abs(G(0, `speed_sd`)). See `Walk` for the options."""
 
     _kind = BROWNIAN
     units: Mapping[str, str] = {"speed_sd": _SPEED}
@@ -99,12 +99,12 @@ class HomoCRW(_CorrelatedWalk):
     """A correlated random walk of identical cells. See `Walk` for the options.
 
     Each step a cell turns by G(`turn_mean`, `turn_sd`) × dt, in a uniformly random plane through its heading or,
-    in 2D, to a random side. It then advances at |G(`speed_mean`, `speed_sd`)|.
+    in 2D, to a random side. It then advances at abs(G(`speed_mean`, `speed_sd`)).
     """
 
 
 class HeteroCRW(_CorrelatedWalk):
-    """`HomoCRW`, but each cell draws its own four values once, as |G(value, its spread)|."""
+    """`HomoCRW`, but each cell draws its own four values once, as abs(G(value, its spread))."""
 
     _varied = True
 

@@ -38,8 +38,8 @@ class CalibrationProblem(Problem):
     model, observed
         For tracks, a walk such as ``HomoCRW.like(tracks)``. The search covers the bounds of the model's prior.
     objectives : list, optional
-        `Distribution`s and statistics, or their names. By default the KS distances of speed, turn speed and
-        meandering for tracks, and the model's own statistics for other data.
+        Instances of `Distribution` and statistics, or their names. By default the KS distances of speed, turn
+        speed and meandering for tracks, and the model's own statistics for other data.
     min_displacement : float
         Leave out real and simulated tracks that end less than this many µm from where they began.
     validation : float

@@ -109,7 +109,7 @@ def _statistic(axes: Axes, name: str, observed: xr.DataArray, predicted: np.ndar
     if x.dtype.kind not in "if":
         axes.set_xticks(np.arange(len(x)), x, rotation=30, ha="right", fontsize="x-small")
         x = np.arange(len(x))
-    elif len(x) <= 10:
+    elif len(x) <= 10 and (x % 1 == 0).all():
         axes.set_xticks(x)
     if observed.ndim == 1:
         band(axes, x, predicted, observed.to_numpy(), MODEL, "")

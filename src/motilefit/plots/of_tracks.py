@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter
 
 from .._work import Streams
 from ..data.tracks import Tracks
@@ -61,6 +62,8 @@ def _by_lag(left: Axes, right: Axes, profile: MotilityProfile, colour: str) -> N
     msd, spread = profile.msd[profile.msd > 0], profile.autocorrelation
     left.plot(msd.index, msd, ".-", color=colour, label=f"slope {profile.msd_slope:.2f}")
     left.set(xlabel="lag (min)", ylabel="MSD (µm²)", **({"xscale": "log", "yscale": "log"} if len(msd) else {}))
+    left.xaxis.set_major_formatter("{x:g}")
+    left.xaxis.set_minor_formatter(LogFormatter(minor_thresholds=(1.5, 0.5)))
     right.plot(spread.index, spread["median"], ".-", color=colour)
     right.fill_between(spread.index, spread["lower_quartile"], spread["upper_quartile"], color=colour, alpha=0.15)
     right.set(xlabel="lag (min)", ylabel="displacement autocorrelation")

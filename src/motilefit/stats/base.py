@@ -101,8 +101,7 @@ def statistic(function: Callable[[Any], Any] | None = None, *, name: str | None 
 
     The function returns a number, or a vector whose length is always the same, and the statistic is its mean
     over the replicates. For an assay a replicate is a `Well`, with each cell at the centre of its site. For
-    tracks it is a `Movie`. A heavy
-    function may be compiled first with `numba.njit(nogil=True)`.
+    tracks it is a `Movie`. A heavy function may be compiled first with `numba.njit(nogil=True)`.
 
     Examples
     --------

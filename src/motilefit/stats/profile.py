@@ -124,7 +124,7 @@ class MotilityProfile:
         """Spearman's ρ of a track's duration with its other measures, and of each turn with the speed around it."""
         with warnings.catch_warnings(action="ignore"):  # a constant has no correlation, and NaN says so
             duration = self.by_track.corr("spearman")["duration"].drop("duration").add_prefix("duration ~ ")
-            turning = self.turns.apply(_ranks).corr().loc["speed", "turn_speed"]
+            turning = _ranks(self.turns["speed"]).corr(_ranks(self.turns["turn_speed"]))
         return pd.concat([duration, pd.Series({"speed ~ turn_speed": turning})])
 
     def __repr__(self) -> str:
@@ -137,7 +137,7 @@ class MotilityProfile:
         return "\n".join(lines)
 
 
-def _ranks(values: pd.Series) -> np.ndarray:
+def _ranks(values: pd.Series) -> pd.Series:
     """Ties share their mean rank. pandas and SciPy rank by a stable sort, which is several times slower."""
     _, which, counts = np.unique(values.to_numpy(), return_inverse=True, return_counts=True)
-    return (counts.cumsum() - counts / 2)[which]
+    return pd.Series((counts.cumsum() - counts / 2)[which])

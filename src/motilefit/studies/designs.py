@@ -77,7 +77,8 @@ def compare_designs(
         The share of the table that each posterior keeps. By default, 200 draws.
     adjustment : {"bounded", "plain", None}
         "bounded" learns summaries and adjusts by leave-one-out residuals. "plain" is the paper's least squares,
-        which overstates the gain of long statistics. With None, no gain can be much above log(1 / `accept`).
+        which overstates the gain of long statistics, and gives NaN for a set with over half as many values as
+        draws are kept. With None, no gain can be much above log(1 / `accept`).
     prior, seed, workers, checkpoint, progress
         As for `fit`.
 
