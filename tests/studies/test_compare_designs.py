@@ -108,3 +108,22 @@ def test_least_squares_on_too_few_draws_gives_no_gain_and_does_not_win():
     ranking = mf.compare_designs({"one": mf.ExclusionProcess(replicates=1)}, seed=1, progress=False, **options)
     assert ranking["gain"].isna().tolist() == [False, False, True]
     assert not ranking["best"].iloc[-1]
+
+
+class Rippled(mf.Model):
+    """Each parameter is seen almost exactly, through a rising curve that bends at a small scale."""
+
+    bounds = {"a": (0.0, 1.0), "b": (0.0, 1.0)}
+    noise = 1e-4
+
+    def simulate(self, parameters, *, seed=None):
+        theta = np.array([parameters["a"], parameters["b"]])
+        return theta + np.sin(40 * theta) / 60 + self.noise * np.random.default_rng(seed).normal(size=2)
+
+
+def test_a_posterior_too_narrow_for_the_table_over_the_prior_still_gains_its_closed_form():
+    truth, seen = np.array([0.3, 0.6]), mf.statistic(lambda replicate: replicate, name="seen")
+    spread = Rippled.noise / (1 + np.cos(40 * truth) * 40 / 60)
+    options = {"statistics": [seen], "draws": 4000, "seed": 1, "progress": False}
+    ranking = mf.compare_designs({"one": Rippled()}, truth=dict(zip("ab", truth, strict=True)), **options)
+    assert ranking["gain"].item() == pytest.approx(-np.log(spread * np.sqrt(2 * np.pi * np.e)).sum(), abs=0.3)

@@ -1,23 +1,19 @@
 """Which experiment, and which of its statistics, will say most about the parameters (Parker et al. 2018)."""
 
-import functools
 import itertools
 import warnings
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
 from .._checks import positive_number, whole_number
-from .._work import Streams, count_workers, progress_bar
+from .._work import Streams, progress_bar
 from ..abc.adjustment import require_method
-from ..abc.information import PriorScale
-from ..abc.job import Job, Task, Workers
+from ..abc.job import Job, Workers
 from ..abc.prior import prior_of
 from ..abc.runner import Runner
-from ..abc.set_gains import SetGains
 from ..abc.simulator import Simulator
 from ..models.base import as_row
 from ..models.exclusion import ExclusionProcess
@@ -26,17 +22,11 @@ from ..results.storage import PathLike, stamp
 from ..stats import PARKER_2018
 from ..stats.selection import select
 from ..stats.tracking import has_tracks, measurable, needs_tracks
+from .design_gains import Design, gains_of_sets
 
 _FEWEST_KEPT = 50
 _MOST_SETS = 100_000
 _COPIES = 5  # of a table, while its sets of statistics are scored
-
-
-class _Design(NamedTuple):
-    simulator: Simulator
-    sets: np.ndarray  # a row of flags for each set, with one for each statistic
-    tracked: np.ndarray  # which statistics need tracks
-    truths: np.ndarray  # the parameters of the data sets
 
 
 def compare_designs(
@@ -67,7 +57,7 @@ def compare_designs(
     truth : dict, optional
         The parameters, or their rates, that you expect. By default the gain is averaged over the prior.
     draws : int
-        The size of each design's reference table.
+        The size of each design's table over the prior. Very narrow posteriors get small tables of their own too.
     data_sets : int
         How many simulated data sets rank the sets of statistics. As many others then score them, so that the
         winner's gain is not flattered by its luck.
@@ -104,7 +94,7 @@ def compare_designs(
             design.simulator.require_room(draws, copies=_COPIES)
         job.identify("compare_designs", *(design.simulator.describe for design in prepared.values()))
         for name, design in prepared.items():
-            gains = _gains(design, draws, keep, adjustment, streams.child(str(name)), bar)
+            gains = gains_of_sets(design, draws, keep, adjustment, streams.child(str(name)), bar)
             tables[name] = _tabulate(design, gains[:data_sets], gains[data_sets:])
     table = pd.concat(tables, names=["design"]).sort_values("choosing", ascending=False, kind="stable")
     groups = table.groupby(["design", "size", "tracks"], sort=False)
@@ -122,7 +112,7 @@ def compare_designs(
 
 def _prepare(
     designs: Mapping[str, Any], statistics: Any, truth: Any, prior: Any, largest_set: int, count: int, job: Job
-) -> dict[str, _Design]:
+) -> dict[str, Design]:
     """Try every design before any long work."""
     runners = {name: Runner(model) for name, model in designs.items()}
     _require_one_prior(designs, prior)
@@ -140,7 +130,7 @@ def _prepare(
         if not chosen:
             raise ValueError(f"The design {name!r} tracks no cells, and all of the statistics need tracks.")
         sets = _sets(len(chosen), largest_set)
-        prepared[name] = _Design(Simulator(model, chosen, prior, job=job), sets, flags, truths[name])
+        prepared[name] = Design(Simulator(model, chosen, prior, job=job), sets, flags, truths[name])
     return prepared
 
 
@@ -179,25 +169,7 @@ def _sets(count: int, largest: int) -> np.ndarray:
     return np.array([[index in members for index in range(count)] for members in sets])
 
 
-def _gains(design: _Design, draws: int, keep: int, adjustment: str | None, streams: Streams, bar: tqdm) -> np.ndarray:
-    """By (data set, set of statistics, joint and then each parameter)."""
-    simulator, job = design.simulator, design.simulator.job
-    threads = simulator.workers(job.threads)
-    theta = simulator.prior.sample(draws, streams.child("table").generator())
-    values = simulator.run(theta, streams.child("table").seeds(draws), workers=threads, bar=bar)
-    data = simulator.run(design.truths, streams.child("data").seeds(len(design.truths)), workers=threads)
-    gains_of = SetGains(PriorScale(simulator.prior), theta, values, data, simulator.layout.sizes)
-    label, shape = (job.number(), streams, draws, design.truths, keep, adjustment), (len(data), 1 + theta.shape[1])
-    task = Task(functools.partial(_of_sets, gains_of, keep, adjustment), label, shape[0] * shape[1])
-    gains = job.run(task, design.sets, threads=count_workers(job.threads))
-    return np.ascontiguousarray(gains.reshape(-1, *shape).swapaxes(0, 1))
-
-
-def _of_sets(gains_of: SetGains, keep: int, adjustment: str | None, sets: np.ndarray) -> np.ndarray:
-    return np.array([gains_of(members, keep, adjustment).ravel() for members in sets])
-
-
-def _tabulate(design: _Design, choosing: np.ndarray, scoring: np.ndarray) -> pd.DataFrame:
+def _tabulate(design: Design, choosing: np.ndarray, scoring: np.ndarray) -> pd.DataFrame:
     names, means = np.array(design.simulator.layout.names), scoring.mean(axis=0)
     columns = {
         "size": design.sets.sum(axis=1),
