@@ -7,6 +7,8 @@ import xarray as xr
 from support import toys
 
 import motilefit as mf
+from motilefit.results.cautions import about_chains
+from motilefit.results.labels import ModelCard
 from motilefit.results.particles import Particles, resample
 from motilefit.results.posterior import to_tree
 
@@ -90,3 +92,11 @@ def test_tables_of_results_come_back_whole(posterior, scratch, tmp_path):
         assert loaded.attrs == table.attrs
     with pytest.raises(ValueError, match="not a whole result"):
         mf.save(pd.DataFrame({"a": [1]}), tmp_path / "table.nc")
+
+
+def test_chains_that_disagree_are_named(scratch):
+    draws = np.random.default_rng(1).normal(size=(2, 200, 2))
+    assert list(about_chains(ModelCard.of(scratch), draws)) == []
+    draws[0, :, 1] += 2
+    (caution,) = about_chains(ModelCard.of(scratch), draws)
+    assert "disagree on p_divide (" in caution

@@ -44,7 +44,7 @@ def test_an_unbounded_prior_pulls_as_it_should():
 def test_impossible_data_end_within_the_budget_and_say_so():
     result, model = fit_toy(40, max_simulations=6000)
     assert model.calls <= 6000
-    assert re.search("cannot reproduce these data .*: the observed reading stands", cautions(result))
+    assert re.search("cannot reproduce these data .*: they differ from its simulations in reading", cautions(result))
     assert "budget of 6,000 simulations ran out" in cautions(result)
     assert result.posterior["location"].max() <= 4
 

@@ -4,18 +4,21 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
 
+from ..results.cautions import MISFIT_LEVEL
 from ..studies.choice import ModelChoice
 from ..studies.variation import Heterogeneity
 from .layout import DATA, MODEL, as_text, cumulative, panels
 
 
 def model_choice(choice: ModelChoice) -> Figure:
-    """The models' probabilities, and how well data like these tell the models apart."""
+    """The models' probabilities, which of them fit, and how well data like these tell the models apart."""
     order = choice.probabilities.index
     names, confusion = list(map(as_text, order)), choice.confusion.loc[order, order].to_numpy()
     figure, (left, right) = plt.subplots(1, 2, figsize=(10, 2 + 0.45 * len(names)), layout="constrained")
-    left.bar_label(left.barh(names, choice.probabilities, color=MODEL), fmt="%.3f")
-    left.set(xlabel="posterior probability", xlim=(0, 1.15))
+    rejected = choice.goodness_of_fit.loc[order, "p_value"] <= MISFIT_LEVEL
+    labels = [f" {p:.3f}" + ", does not fit" * bad for p, bad in zip(choice.probabilities, rejected, strict=True)]
+    left.bar_label(left.barh(names, choice.probabilities, color=np.where(rejected, "tab:red", MODEL)), labels)
+    left.set(xlabel="posterior probability", xlim=(0, 1.6), xticks=[0, 0.5, 1])
     left.invert_yaxis()
     right.imshow(confusion, cmap="Blues", vmin=0, vmax=1)
     for (row, column), share in np.ndenumerate(confusion):

@@ -58,6 +58,8 @@ def joint(
         grid[-1, index].set_xlabel(label := with_units(name, group[name].attrs.get("units", "")))
         if index:
             grid[index, 0].set_ylabel(label)
+    if "wells" in tree.children and not var_names:
+        figure.suptitle("All the wells, taken as one", fontsize="medium")
     return figure
 
 

@@ -61,7 +61,8 @@ def well_estimates(result: Any) -> Figure:
         for condition, members in itertools.groupby(wells.get("condition", wells["well"].isnull()).values):
             group = tree["populations"].sel(condition=condition) if "condition" in wells else tree["posterior"]
             span = np.array([start - 0.4, (start := start + len(list(members))) - 0.6])
-            low, high = np.quantile(group[f"{name}_population"], [0.05, 0.95])
+            low, middle, high = np.quantile(group[f"{name}_population"], [0.05, 0.5, 0.95])
+            axes.hlines(middle, *span, color="tab:orange", linewidth=1)
             axes.fill_between(span, low, high, color="tab:orange", alpha=0.25, linewidth=0)
         axes.set_ylabel(with_units(name, rate.units))
     figure.suptitle("Each well (bars) and the population's median well (bands), 90%", fontsize="medium")

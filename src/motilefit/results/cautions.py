@@ -10,6 +10,7 @@ from .labels import ModelCard
 
 _UNINFORMED = 0.8  # of the prior's width
 _AT_EDGE = 0.04  # of the posterior's width: a normal curve is this close when the edge cuts it at 1 SD
+_MOST_R_HAT = 1.2
 MISFIT_LEVEL = 0.01
 
 
@@ -26,7 +27,7 @@ def about_parameters(card: ModelCard, draws: np.ndarray, prior_draws: np.ndarray
         if left[index] > _UNINFORMED:
             yield (
                 f"{name} is not informed by these data: its 95% interval is {left[index]:.0%} as wide as the "
-                "prior's. Measure something that depends on it."
+                "prior's. Report no estimate of it. More data, or another statistic, may inform it."
             )
             continue
         for side, bound, end in zip(("lower", "upper"), bounds[index], (low[index], high[index]), strict=True):
@@ -34,8 +35,19 @@ def about_parameters(card: ModelCard, draws: np.ndarray, prior_draws: np.ndarray
                 physical = "".join(f" ({bound * rate.factor:.4g} {rate.units})" for rate in rates.values())
                 yield (
                     f"{name} lies against the {side} edge of its prior, {bound:.4g}{physical}, so the data "
-                    "limit it on one side only. If values past that edge are possible, widen the prior."
+                    f"limit it on one side only. {'It may be 0' if bound == 0 else 'Widen the prior if you can'}."
                 )
+
+
+def about_chains(card: ModelCard, draws: np.ndarray) -> Iterator[str]:
+    """Gelman and Rubin's R-hat, of (chain, draw, parameter) values."""
+    if len(draws) > 1:
+        between, within = draws.mean(axis=1).var(axis=0, ddof=1), draws.var(axis=1).mean(axis=0)
+        if apart := np.array(card.parameters)[within + between > _MOST_R_HAT**2 * within].tolist():
+            yield (
+                f"The chains disagree on {', '.join(apart)} (R-hat is above {_MOST_R_HAT}), so there were too few "
+                "simulations near the data. Use more, or use fit in place of a table."
+            )
 
 
 def about_misfit(layout: Layout, observed: np.ndarray, predicted: np.ndarray) -> Iterator[str]:
@@ -46,7 +58,7 @@ def about_misfit(layout: Layout, observed: np.ndarray, predicted: np.ndarray) ->
 def about_goodness(test: Goodness) -> Iterator[str]:
     if missed := test.missed(MISFIT_LEVEL):
         yield (
-            f"The model cannot reproduce these data (p = {test.p_value:.1g}): the observed {', '.join(missed)} "
-            "stands out from its simulations. The estimates are the model's best compromise, and their intervals "
+            f"The model cannot reproduce these data (p = {test.p_value:.1g}): they differ from its simulations in "
+            f"{', '.join(missed)}. The estimates are the model's best compromise, and their intervals "
             "leave out that error. plots.predictions shows where the data lie."
         )

@@ -11,7 +11,7 @@ import xarray as xr
 
 from .._work import Streams
 from ..stats.selection import Layout
-from .cautions import FitWarning, about_goodness, about_parameters
+from .cautions import FitWarning, about_chains, about_goodness, about_parameters
 from .goodness import goodness
 from .labels import ModelCard, label_statistics, provenance, to_json
 from .particles import Particles, resample
@@ -47,6 +47,7 @@ def build_posterior(
     cautions = [
         *about_goodness(test),
         *cautions,
+        *about_chains(card, draws),
         *about_parameters(card, pooled, prior_draws, bounds),
     ]
     attributes = {**stamp("posterior"), **provenance(card, streams.seed, settings), "cautions": to_json(cautions)}

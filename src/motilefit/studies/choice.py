@@ -80,7 +80,7 @@ def choose_model(
     settings = {"method": "choose_model", "draws": draws, "statistics": simulators[0].layout.names, "models": cards}
     attrs = provenance(simulators[0].card, streams.seed, settings)
     del attrs["model"]
-    return ModelChoice(pd.Series(), confusion, pd.DataFrame(), attrs, tables, classifier, known).for_data(observed)
+    return ModelChoice(pd.Series(), confusion, pd.DataFrame(), attrs, tables, classifier, known)._judged(observed)
 
 
 def _trained(rows: list[np.ndarray], generator: np.random.Generator) -> Classifier:
@@ -131,6 +131,9 @@ class ModelChoice:
 
     def for_data(self, observed: Any) -> "ModelChoice":
         """The choice for another data set of the same design, from the same simulations."""
+        return self._judged(observed)
+
+    def _judged(self, observed: Any) -> "ModelChoice":
         if self.tables is None or self._classifier is None:
             raise ValueError("A choice that was loaded from a file has no simulations. Run choose_model again.")
         tests = {}
@@ -143,11 +146,11 @@ class ModelChoice:
         fits, cautions = pd.DataFrame(rows, found.index, ["p_value", "missed"]), []
         if missed := tests[found.index[0]].missed(MISFIT_LEVEL):
             cautions.append(
-                f"Even the most probable model, {found.index[0]}, cannot reproduce these data: the observed "
-                f"{', '.join(missed)} stands out from its simulations. The probabilities assume that one of the "
-                "models is right, so here they only show which the data most resemble."
+                f"Even the most probable model, {found.index[0]}, cannot reproduce these data: they differ from its "
+                f"simulations in {', '.join(missed)}. The probabilities assume that one of the models is right, so "
+                "here they only show which the data most resemble. For tracks, plots.quality shows faults of tracking."
             )
-            warnings.warn(cautions[0], FitWarning, stacklevel=2)
+            warnings.warn(cautions[0], FitWarning, stacklevel=3)
         return replace(
             self, probabilities=found, goodness_of_fit=fits, attrs=self.attrs | {"cautions": to_json(cautions)}
         )

@@ -93,7 +93,7 @@ def fit(
             raise ValueError(f"max_simulations={budget} leaves room for only {size} particles a chain. Raise it.")
         runs = []
         for number, own_seed in enumerate(streams.child("chains").seeds(chains).tolist(), 1):
-            bar.set_description(f"Chain {number} of {chains}", refresh=False)
+            bar.set_description_str(f"Chain {number} of {chains}", refresh=False)
             options = {"particles": size, "budget": share - size, "seed": own_seed, "workers": threads}
             runs.append(run_chain(simulator, pilot, row, bar=bar, **options))
         settings = {

@@ -122,7 +122,7 @@ def fit_wells(
         return None
     fits = []
     for number, (well, own) in enumerate(wells):
-        bar.set_description(f"Well {number + 1} of {len(wells)}", refresh=False)
+        bar.set_description_str(f"Well {number + 1} of {len(wells)}", refresh=False)
         fits.append(_fit_one(own, own.observe(well), streams.child("wells", number), chains, simulations, workers, bar))
     return WellFits(simulator, [well.names[0] for well, _ in wells], np.stack(fits, axis=2))
 
