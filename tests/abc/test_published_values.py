@@ -9,11 +9,10 @@ import motilefit as mf
 
 
 def test_means_at_the_truth_and_over_the_prior(scratch, table):
-    seeds = np.random.default_rng(1).bit_generator.random_raw(2000)
-    batch = scratch.simulate_batch(np.tile([0.25, 0.0025], (2000, 1)), seeds)
-    count, path, pairs = (
-        getattr(mf.stats, n).evaluate(batch).mean(axis=0) for n in ("cell_count", "displacement", "pair_counts")
-    )
+    # The third pair count lies 1.6% from its published value. These draws put the 2% limit 6 standard errors away.
+    truth, names = {"p_move": (0.25, 0.250001), "p_divide": (0.0025, 0.002500001)}, ["cell_count", "displacement"]
+    at_truth = mf.reference_table(scratch, [*names, "pair_counts"], draws=30_000, prior=truth, seed=1, progress=False)
+    count, path, *pairs = at_truth.values.mean(axis=0)
     np.testing.assert_allclose([count, path, *pairs[:4]], [44.0, 41.4, 10.2, 18.7, 26.1, 31.3], rtol=0.02)
     assert table.summaries["cell_count"].mean() == pytest.approx(89.4, rel=0.02)
 

@@ -104,7 +104,7 @@ def test_a_folder_that_is_no_geff_and_a_missing_package_are_explained(tmp_path, 
     with pytest.raises(ValueError, match="cannot be read as GEFF"):
         read_tracks(tmp_path)
     monkeypatch.setitem(sys.modules, "geff", None)
-    with pytest.raises(ImportError, match=r"motilefit\[geff\]"):
+    with pytest.raises(ImportError, match=r"pip install geff"):
         read_tracks(tmp_path)
 
 

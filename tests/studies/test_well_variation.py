@@ -67,9 +67,9 @@ def test_a_real_effect_is_found_and_variation_between_wells_is_not_taken_for_one
 @pytest.mark.arviz
 def test_a_fits_default_summary_shows_the_population_and_predictions_use_it(tmp_path):
     tracked = mf.ExclusionProcess(replicates=1, duration="6 h")
-    observed, truths = varying_wells(6, (0.5, 0), 1, bench=tracked)
+    observed, truths = varying_wells(6, (0.5, 0), 1, bench=tracked, even=True)
     with pytest.warns(mf.FitWarning, match="wells differ in diffusivity"):
-        fitted = mf.fit(mf.ExclusionProcess.like(observed), observed, max_simulations=20_000, chains=2, **QUIET)
+        fitted = mf.fit(mf.ExclusionProcess.like(observed), observed, **QUIET)
     mf.save(fitted, tmp_path / "fit.nc")
     result = mf.load(tmp_path / "fit.nc")
     assert "differ in diffusivity" in result.attrs["cautions"]
