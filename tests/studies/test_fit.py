@@ -2,8 +2,10 @@ import json
 import re
 
 import numpy as np
+import pyabc
 import pytest
 import scipy.stats
+import sqlalchemy
 from support import toys
 from support.shared import wm983c
 
@@ -82,3 +84,15 @@ def test_real_melanoma_cells_divide_about_as_published(shared):
     with pytest.warns(mf.FitWarning, match="cannot reproduce"):
         result = mf.fit(mf.ExclusionProcess.like(observed), observed, **QUICK | {"max_simulations": 30_000})
     assert result.posterior["proliferation_rate"].mean() == pytest.approx(1 / 35, rel=0.2)
+
+
+def test_ctrl_c_while_pyabc_writes_its_database_is_still_ctrl_c():
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    sqlalchemy.event.listen(pyabc.storage.db_model.Parameter, "after_insert", interrupt)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            fit_toy(2, max_simulations=6000)
+    finally:
+        sqlalchemy.event.remove(pyabc.storage.db_model.Parameter, "after_insert", interrupt)

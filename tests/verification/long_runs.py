@@ -77,6 +77,7 @@ def interrupts(folder):
     for name, call in calls.items():
 
         def until_interrupted(name=name, call=call):
+            signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
             try:
                 run(call, checkpoint=folder / name)
             except KeyboardInterrupt:

@@ -25,7 +25,7 @@ _FINE = (
     *("binning_variance_8", "gyration", "pair_counts", "pair_correlation"),
     *("row_pair_counts", "row_pair_correlation"),
 )
-_BATCH_BYTES = 32_000_000
+_BATCH_BYTES = 16_000_000
 
 
 class ExclusionProcess(Model):

@@ -111,11 +111,18 @@ class _DownToTarget(pyabc.QuantileEpsilon):
 
 @contextlib.contextmanager
 def _quiet_pyabc() -> Iterator[None]:
-    """pyabc logs each generation to the terminal, and our progress bar stands in for that."""
+    """pyabc logs each generation to the terminal, and our progress bar stands in for that.
+
+    If Ctrl-C comes while it writes to its database, it fails again as it tidies up, which would hide the cause.
+    """
     logger = logging.getLogger("ABC")
     level = logger.level
     logger.setLevel(max(level, logging.WARNING))
     try:
         yield
+    except Exception as error:
+        if isinstance(error.__context__, KeyboardInterrupt):
+            raise error.__context__ from None
+        raise
     finally:
         logger.setLevel(level)
