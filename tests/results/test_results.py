@@ -20,7 +20,8 @@ def test_arviz_works_on_a_result(posterior):
     assert az.rhat(posterior)["p_move"] < 1.05
     assert az.ess(posterior)["p_move"] > 250
     az.plot_pair(posterior, var_names=["diffusivity", "proliferation_rate"])
-    (az.plot_ppc if az.__version__.startswith("0.") else az.plot_ppc_dist)(posterior)
+    for plot in ["plot_ppc"] if az.__version__.startswith("0.") else ["plot_ppc_dist", "plot_ppc_interval"]:
+        getattr(az, plot)(posterior)
     plt.close("all")
 
 

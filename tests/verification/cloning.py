@@ -41,7 +41,9 @@ def cost(seeds=12):
     """The Monte Carlo scatter of each estimate of one data set, which falls as the root of the simulations."""
     observed, paper = MODEL.simulate(TRUTH, seed=1), {"learn": False, "adjustment": "plain", "accept": 0.01}
     runs = [clone(observed, ["pair_counts"], seed) for seed in range(seeds)]
-    results = {"data cloning": ([table["mle"] for table, _ in runs], np.mean([count for _, count in runs]))}
+    found = [table["mle"] for table, _ in runs if table["mle"].notna().all()]
+    print(f"{seeds - len(found)} of {seeds} runs of data cloning gave no estimate")
+    results = {"data cloning": (found, np.mean([count for _, count in runs]))}
     tables = [mf.reference_table(MODEL, ["pair_counts"], seed=seed, **QUIET) for seed in range(seeds)]
     for label, options in (("the paper's rejection", paper | {"chains": 1}), ("default rejection", {})):
         posteriors = [table.posterior(observed, **options).posterior for table in tables]

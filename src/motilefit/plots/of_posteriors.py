@@ -100,9 +100,9 @@ def predictions(posterior: Any, *, var_names: Sequence[str] | None = None) -> Fi
 
 
 def _statistic(axes: Axes, name: str, observed: xr.DataArray, predicted: np.ndarray) -> None:
-    if observed.ndim == 0:
+    if observed.size == 1:
         axes.hist(predicted[np.isfinite(predicted)], bins=25, color=MODEL, alpha=0.6)
-        axes.axvline(float(observed), color=DATA)
+        axes.axvline(observed.item(), color=DATA)
         axes.set_yticks([])
         return
     along = str(observed.dims[-1])

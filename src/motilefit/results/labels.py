@@ -85,6 +85,12 @@ def label_statistics(layout: Layout, rows: np.ndarray, dims: tuple[str, ...]) ->
     return xr.Dataset(variables, {**_counted(dims, rows), **axes})
 
 
+def label_predictive(layout: Layout, rows: np.ndarray, dims: tuple[str, ...]) -> xr.Dataset:
+    """As `label_statistics`, but a single number has an axis of length 1, which ArviZ's predictive plots need."""
+    slots = (slot if slot.axes else slot._replace(axes={f"{slot.name}_dim_0": [0]}) for slot in layout.slots)
+    return label_statistics(Layout(tuple(slots)), rows, dims)
+
+
 def provenance(card: ModelCard, seed: int, settings: dict[str, Any]) -> dict[str, Any]:
     """The attributes that say how a result was made. netCDF holds no dicts, so those are JSON."""
     return {"seed": seed, "model": card.to_json(), "settings": to_json(settings), "versions": _versions()}

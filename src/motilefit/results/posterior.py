@@ -13,7 +13,7 @@ from .._work import Streams
 from ..stats.selection import Layout
 from .cautions import FitWarning, about_chains, about_goodness, about_parameters
 from .goodness import goodness
-from .labels import ModelCard, label_statistics, provenance, to_json
+from .labels import ModelCard, label_predictive, provenance, to_json
 from .particles import Particles, resample
 from .storage import stamp
 
@@ -54,9 +54,9 @@ def build_posterior(
     groups = {
         "/": xr.Dataset(attrs=attributes),
         "posterior": card.label(draws, _DRAWS).assign_attrs(attributes),
-        "posterior_predictive": label_statistics(layout, predicted.reshape(*draws.shape[:2], -1), _DRAWS),
+        "posterior_predictive": label_predictive(layout, predicted.reshape(*draws.shape[:2], -1), _DRAWS),
         "prior": card.label(prior_draws[None], _DRAWS),
-        "observed_data": label_statistics(layout, observed, ()),
+        "observed_data": label_predictive(layout, observed, ()),
         "goodness_of_fit": test.to_dataset(),
         "weighted_particles": _weighted(card, chains),
     }

@@ -12,7 +12,7 @@ from .._work import Streams
 from ..abc.cloning import Stage
 from ..abc.simulator import Simulator
 from ..results.cautions import about_misfit
-from ..results.labels import ModelCard, label_statistics, provenance, to_json
+from ..results.labels import ModelCard, label_predictive, provenance, to_json
 from ..results.posterior import PRIOR_DRAWS, import_arviz, to_arviz, to_tree
 from ..results.storage import stamp
 
@@ -62,7 +62,7 @@ def build_estimate(
     """The result, and the cautions that it holds."""
     card, layout, last = simulator.card, simulator.layout, stages[-1]
     prior_draws = simulator.prior.sample(PRIOR_DRAWS, streams.child("prior").generator())
-    groups = {"observed_data": label_statistics(layout, observed, ())}
+    groups = {"observed_data": label_predictive(layout, observed, ())}
     if stuck := [(stage.clones, trouble) for stage in stages if (trouble := trouble_with(stage))]:
         draws, rows = last.theta * np.nan, np.full((7, len(card.parameters)), np.nan)
         cautions = [
@@ -75,7 +75,7 @@ def build_estimate(
         rows = np.vstack([rows, slope, slope_error])
         central = draws[:, :: max(1, draws.shape[1] // _PREDICTIONS_A_CHAIN)]
         predicted = simulator.predict(central.reshape(-1, draws.shape[2]), streams, workers=workers, bar=bar)
-        groups["posterior_predictive"] = label_statistics(layout, predicted.reshape(*central.shape[:2], -1), _DRAWS)
+        groups["posterior_predictive"] = label_predictive(layout, predicted.reshape(*central.shape[:2], -1), _DRAWS)
         cautions = [*about_misfit(layout, observed, predicted)] + [
             f"{name} is not identifiable from these data: its variance goes as K^{power:.2f} with K clones, where "
             "1/K is expected. Many values fit equally well, and its interval is that of one clone."

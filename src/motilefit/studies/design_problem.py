@@ -102,7 +102,7 @@ class DesignProblem(Problem):
         self.limits |= {} if budget is None else {"cost": positive_number(budget, "budget")}
         # A normal prior with the real prior's entropy gives the right gain for both weak and strong data.
         draws = simulator.prior.sample(20_000, Streams(0).generator()) / self.truth
-        self.prior_variance = np.exp([2 * entropy(x.copy(), np.ones(len(x))) for x in draws.T]) / (2 * np.pi * np.e)
+        self.prior_variance = np.exp([2 * entropy(x.copy(), np.ones(len(x))) for x in draws.T]) / (math.tau * math.e)
         rows, sites = self.lattice.rows, self.lattice.sites
         self.ranges = {
             "scratch_rows": _range(scratch_rows or (0, 3 * rows // 4), "scratch_rows", 0, rows - 2),

@@ -13,7 +13,7 @@ from ..data.assay import Assay
 from ..data.units import Duration, to_hours
 from ..data.wells import Well
 from ..models.exclusion import ExclusionProcess
-from ..results.labels import ModelCard, label_statistics, provenance
+from ..results.labels import ModelCard, label_predictive, label_statistics, provenance
 from ..results.posterior import to_arviz, to_tree
 from ..results.storage import stamp
 from ..stats.of_assays import ImageStatistic
@@ -66,9 +66,9 @@ def predict(
     source = Fitted(posterior, model, draws, seed, "predict")
     with progress_bar("Predicting", show=progress) as bar:
 
-        def simulate(simulator: Simulator, theta: np.ndarray, streams: Streams) -> xr.Dataset:
+        def simulate(simulator: Simulator, theta: np.ndarray, streams: Streams) -> np.ndarray:
             rows = simulator.predict(theta, streams, workers=simulator.workers(workers), bar=bar)
-            return label_statistics(simulator.layout, rows.reshape(source.chains, -1, rows.shape[1]), _DRAWS)
+            return rows.reshape(source.chains, -1, rows.shape[1])
 
         if isinstance(observed, Assay) and (model is None or isinstance(model, ExclusionProcess)):
             predicted, seen = _by_well(source, observed, statistics, times, simulate)
@@ -76,8 +76,9 @@ def predict(
             raise ValueError("Without an Assay and an ExclusionProcess, predict needs model= and takes no times=.")
         else:
             simulator = Simulator(model, statistics, None, observed)
-            predicted = simulate(simulator, source.theta_for(model, source.tree["posterior"]), source.streams)
-            seen = label_statistics(simulator.layout, simulator.observe(observed), ())
+            rows = simulate(simulator, source.theta_for(model, source.tree["posterior"]), source.streams)
+            predicted = label_predictive(simulator.layout, rows, _DRAWS)
+            seen = label_predictive(simulator.layout, simulator.observe(observed), ())
     settings = {"method": "predict", "statistics": list(predicted), "times": times, "draws": draws}
     groups = {
         "/": xr.Dataset(attrs={**stamp("prediction"), **provenance(source.card, source.streams.seed, settings)}),
@@ -169,7 +170,8 @@ def _by_well(
         data = label_statistics(measured.layout, measured.layout.evaluate(own, well.batch)[0], ())
         if hours is not None:  # a user's function may look at any image, so its observed value no longer applies
             data = data.assign({e.name: data[e.name] * np.nan for e in own if hasattr(e, "function")})
-        predicted.append(_placed(simulate(simulator, theta, streams), planned, own))
+        simulated = label_statistics(simulator.layout, simulate(simulator, theta, streams), _DRAWS)
+        predicted.append(_placed(simulated, planned, own))
         seen.append(_placed(data, well, own))
     together, data = (xr.concat(parts, "well", join="outer", data_vars="all") for parts in (predicted, seen))
     return together.transpose(*_DRAWS, "well", ...), data.reindex_like(together)
