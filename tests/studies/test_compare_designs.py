@@ -2,9 +2,12 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support.seen_with_noise import NOISE, Reading, Rounded, SeenWithNoise, clutter, first, second
 
 import motilefit as mf
+from motilefit.studies.design_gains import _box
 
 TRUTH = {"p_move": 0.25, "p_divide": 0.0025}
 QUIET = {"seed": 1, "progress": False}
@@ -127,3 +130,9 @@ def test_a_posterior_too_narrow_for_the_table_over_the_prior_still_gains_its_clo
     options = {"statistics": [seen], "draws": 4000, "seed": 1, "progress": False}
     ranking = mf.compare_designs({"one": Rippled()}, truth=dict(zip("ab", truth, strict=True)), **options)
     assert ranking["gain"].item() == pytest.approx(-np.log(spread * np.sqrt(2 * np.pi * np.e)).sum(), abs=0.3)
+
+
+@given(st.floats(0.05, 0.95), st.integers(0, 2**32))
+def test_a_box_narrower_than_the_noise_of_its_draws_still_holds_the_truth(truth, seed):
+    ((low, high),) = _box(np.random.default_rng(seed).random((20_000, 1)), np.array([truth]), 0.001)
+    assert low < truth < high

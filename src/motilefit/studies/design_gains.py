@@ -52,21 +52,21 @@ def gains_of_sets(
     if adjustment != "bounded" or size > _DENSER * draws:
         return gains
     for number, truth in enumerate(np.unique(truths, axis=0)):
-        rows, centre = np.flatnonzero((truths == truth).all(axis=1)), scale.shares(truth[None])[0]
+        rows = np.flatnonzero((truths == truth).all(axis=1))
         for halvings in range(_MOST_HALVINGS):
             reach = (size / draws / _DENSER) ** (1 / parameters) / 2 ** (halvings + 1)
             narrow = np.flatnonzero(_REACH * np.exp(-gains[rows, :, 1:].mean(axis=0)).max(axis=1) < reach)
             if not len(narrow):
                 break
-            own, near = streams.child("close", number, halvings), simulator.prior.within(_box(theta, centre, reach))
+            own, near = streams.child("close", number, halvings), simulator.prior.within(_box(theta, truth, reach))
             bar.total += size
             gains[np.ix_(rows, narrow)] = score(near.sample(size, own.generator()), own, rows, design.sets[narrow])
     return gains
 
 
-def _box(theta: np.ndarray, centre: np.ndarray, reach: float) -> np.ndarray:
-    """The values that lie within `reach` of `centre` on the `PriorScale`, from the prior's draws `theta`."""
-    ends = centre[:, None] + [-reach, reach]
+def _box(theta: np.ndarray, truth: np.ndarray, reach: float) -> np.ndarray:
+    """The box that holds the share `reach` of the prior's draws `theta` on either side of the truth, by parameter."""
+    ends = (theta < truth).mean(axis=0)[:, None] + [-reach, reach]
     box = np.array([np.quantile(values, pair.clip(0, 1)) for values, pair in zip(theta.T, ends, strict=True)])
     return np.where((ends > 0) & (ends < 1), box, [-np.inf, np.inf])
 
