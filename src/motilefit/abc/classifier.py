@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.neural_network import MLPClassifier
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import QuantileTransformer
 
 _HELD_OUT = 0.2
@@ -35,8 +35,7 @@ class Classifier:
                 (128, 128), alpha=0.03, early_stopping=True, n_iter_no_change=10, max_iter=150, random_state=seed
             ),
         )
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            network.fit(_finite(training), labels)
+        _train(network, _finite(training), labels)
         # One temperature is fitted, which cannot change any choice, so the same rows give an honest confusion.
         self._estimator = CalibratedClassifierCV(FrozenEstimator(network), method="temperature")
         self._estimator.fit(_finite(testing), answers)
@@ -48,6 +47,16 @@ class Classifier:
         """The held-out rows cannot vouch for a chance below about one in their number, so none is reported."""
         probabilities = self._estimator.predict_proba(_finite(rows))
         return self._floor + (1 - self._floor * probabilities.shape[1]) * probabilities
+
+
+def _train(network: Pipeline, rows: np.ndarray, labels: np.ndarray) -> None:
+    """scikit-learn takes Ctrl-C as the end of training, and would hand back a half-trained network."""
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        warnings.filterwarnings("error", "Training interrupted")
+        try:
+            network.fit(rows, labels)
+        except UserWarning as warning:
+            raise warning.__context__ or warning from None
 
 
 def _finite(rows: np.ndarray) -> np.ndarray:

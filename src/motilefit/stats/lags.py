@@ -27,11 +27,11 @@ def msd_by_movie(batch: TrackBatch, lags: int) -> tuple[np.ndarray, np.ndarray]:
     Displacements that overlap are not independent, so a track counts by its effective number of them (Qian,
     Sheetz & Elson 1991), as in trackpy.
     """
-    longest = int(frame_spans(batch).max(initial=0))
-    if longest > _USUAL_FRAMES:
+    frames_spanned = frame_spans(batch)
+    if (longest := int(frames_spanned.max(initial=0))) > _USUAL_FRAMES:
         size = 200 * longest + 64 * lags * len(batch.movie_tracks)
         require_memory(size, f"The MSD of a track of {longest:,} frames", "Check the frames and their interval.")
-    movie, long = batch.track_movie, np.minimum(frame_spans(batch), lags) > _MOST_DIRECT_LAGS
+    movie, long = batch.track_movie, np.minimum(frames_spanned, lags) > _MOST_DIRECT_LAGS
     totals, weights = np.zeros((2, len(batch.movie_tracks) - 1, lags))
     _add_directly(batch.position, batch.frame, batch.spans[~long], movie[~long], totals, weights)
     for (start, stop), index in zip(batch.spans[long], movie[long], strict=True):

@@ -74,23 +74,13 @@ def choose_model(
         for name, simulator, own in zip(named, simulators, streams.child("models").seeds(len(named)), strict=True):
             with progress_bar(name, draws, show=progress) as bar:
                 tables[name] = simulate_table(simulator, draws, Streams(int(own)), bar)
-    classifier = _trained([table.values[:, known] for table in tables.values()], streams.child("network").generator())
+    classifier = Classifier([table.values[:, known] for table in tables.values()], streams.child("network").generator())
     confusion = pd.DataFrame(classifier.confusion, pd.Index(tables, name="true"), pd.Index(tables, name="chosen"))
     cards = {name: table.card._asdict() for name, table in tables.items()}
     settings = {"method": "choose_model", "draws": draws, "statistics": simulators[0].layout.names, "models": cards}
     attrs = provenance(simulators[0].card, streams.seed, settings)
     del attrs["model"]
     return ModelChoice(pd.Series(), confusion, pd.DataFrame(), attrs, tables, classifier, known)._judged(observed)
-
-
-def _trained(rows: list[np.ndarray], generator: np.random.Generator) -> Classifier:
-    """scikit-learn takes Ctrl-C as the end of training, and would hand back a half-trained network."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("error", "Training interrupted")
-        try:
-            return Classifier(rows, generator)
-        except UserWarning as warning:
-            raise warning.__context__ or warning from None
 
 
 def _name(models: Any) -> dict[str, Any]:
