@@ -6,7 +6,7 @@ from pathlib import Path
 
 import motilefit
 
-LAYERS = ["data", "models", "stats", "results", "abc", "pareto", "checks", "studies", "plots", "files"]
+LAYERS = ["data", "io", "models", "stats", "results", "abc", "pareto", "checks", "studies", "plots", "files"]
 SOURCE = Path(motilefit.__file__).parent
 
 

@@ -6,11 +6,11 @@ from . import stats as stats
 from . import studies as studies
 from .abc.table import reference_table as reference_table
 from .data.assay import Assay as Assay
-from .data.assay_reader import read_assay as read_assay
-from .data.track_reader import read_tracks as read_tracks
 from .data.tracks import Tracks as Tracks
 from .files import load as load
 from .files import save as save
+from .io.assay_reader import read_assay as read_assay
+from .io.track_reader import read_tracks as read_tracks
 from .models.base import Model as Model
 from .models.exclusion import ExclusionProcess as ExclusionProcess
 from .models.six_walks import Brownian as Brownian

@@ -9,7 +9,7 @@ import pandas as pd
 
 from .timing import in_fresh_python, peak_megabytes
 
-READ = "from motilefit.data.track_reader import read_tracks as read"
+READ = "from motilefit.io.track_reader import read_tracks as read"
 PANDAS = "from pandas import read_csv as read"
 
 

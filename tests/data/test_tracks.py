@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from motilefit.data.movie import Movie
-from motilefit.data.track_reader import read_tracks
 from motilefit.data.tracks import Tracks
+from motilefit.io.track_reader import read_tracks
 
 TABLE = pd.DataFrame(
     {
@@ -123,8 +123,8 @@ def test_layouts_keep_each_points_values_together(tracks):
 
 
 @given(seed=st.integers(0, 99))
-def test_csv_and_dataframe_read_back(write, seed):
-    path, simulated = write(""), walks(seed)
+def test_csv_and_dataframe_read_back(tmp_path_factory, seed):
+    path, simulated = tmp_path_factory.mktemp("files") / "cells.csv", walks(seed)
     simulated.to_csv(path)
     for source in (path, simulated.to_dataframe()):
         pd.testing.assert_frame_equal(read_tracks(source).to_dataframe(), simulated.to_dataframe(), rtol=1e-12)

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from motilefit.data.movie import Movie
-from motilefit.data.track_reader import read_tracks
 from motilefit.data.tracks import Tracks
+from motilefit.io.track_reader import read_tracks
 from motilefit.plots.of_quality import quality
 
 

@@ -1,1 +1,1 @@
-"""Assays, tracks and their readers."""
+"""The types that hold assays and tracks, real or simulated."""

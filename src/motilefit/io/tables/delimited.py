@@ -7,10 +7,10 @@ from itertools import islice
 
 import pandas as pd
 
-from .columns import Chosen, count_roles
+from ..columns import Chosen, count_roles
 from .delimited_body import COMMENT, WHITESPACE, Body
 from .numerals import is_ambiguous, is_missing, is_number, marks_shown
-from .tables import HEAD_ROWS, Table, is_wording, units_among
+from .table import HEAD_ROWS, Table, is_wording, units_among
 from .text import Text
 
 _FIELDS_TO_SNIFF = 60

@@ -5,11 +5,11 @@ from numbers import Integral
 
 import pandas as pd
 
-from .columns import AXES, FRAMES, Chosen, Column, matching, named, split, unit_in
-from .formats import CELLTRACKR, PLAIN, TWO_COLUMNS, Format, recognise
-from .numerals import to_numbers
-from .tables import Table
-from .units import HOURS_IN
+from ...data.units import HOURS_IN
+from ..columns import AXES, FRAMES, Chosen, Column, matching, named, split, unit_in
+from ..formats import CELLTRACKR, PLAIN, TWO_COLUMNS, Format, recognise
+from ..tables.numerals import to_numbers
+from ..tables.table import Table
 
 
 @dataclass(frozen=True)

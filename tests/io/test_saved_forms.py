@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from motilefit.data import text, workbooks
-from motilefit.data.track_reader import read_tracks
+from motilefit.io.tables import text, workbooks
+from motilefit.io.track_reader import read_tracks
 
 GOOD = "track,t_s,x,y,area\n1,0,1.5,2.5,30\n1,30,3.5,4.5,31\n1,60,5.5,16.25,32\n"
 HEADERS = [("Movie", "Track", "t (s)", "x (µm)", "y (µm)"), ("movie", "Track_ID", "time_s", "Position.X", "Position.Y")]

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from .assembly import no_steps, require_whole_frames
+from ..data.lattice import Lattice
+from ..data.track_labels import renumber
+from ..data.tracks import Tracks
+from ..data.units import HOURS_IN, Duration, to_hours
+from ..data.wells import Snapshot, TrackPoints, Well
 from .columns import Chosen
-from .lattice import Lattice
-from .ordering import in_order
-from .points import Points, read_points
-from .scale import Scale, counts_by_one
-from .sources import Source, open_table
-from .track_labels import renumber
-from .tracks import Tracks
-from .units import HOURS_IN, Duration, to_hours
-from .wells import Snapshot, TrackPoints, Well
+from .points.assembly import no_steps, require_whole_frames
+from .points.ordering import in_order
+from .points.rows import Points, read_points
+from .points.scale import Scale, counts_by_one
+from .tables.sources import Source, open_table
 
 #: A table with more times than this is a movie, whose frames are too alike to be worth fitting one by one.
 _MOST_IMAGES = 12

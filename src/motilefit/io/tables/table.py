@@ -6,8 +6,8 @@ from itertools import takewhile
 
 import pandas as pd
 
-from .columns import unit_in
-from .formats import Format
+from ..columns import unit_in
+from ..formats import Format
 from .numerals import is_missing, is_number
 
 HEAD_ROWS = 200

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from motilefit.data.track_reader import read_tracks
+from motilefit.io.track_reader import read_tracks
 
 MINUTE = {"frame_interval": "1 min"}
 TRACKMATE = "TRACK_ID,POSITION_X,POSITION_Y,POSITION_T,FRAME\n,(µm),(µm),(min),\n"

@@ -6,10 +6,10 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from .numerals import is_ambiguous, is_missing, is_number, marks_shown, to_numbers
-from .tables import Table
-from .track_export import FORMULA
-from .units import to_hours
+from ...data.track_export import FORMULA
+from ...data.units import to_hours
+from ..tables.numerals import is_ambiguous, is_missing, is_number, marks_shown, to_numbers
+from ..tables.table import Table
 
 _CLOCK = r"(\d+ days?,? )?\d+:\d\d:\d\d(\.\d+)?"
 _DATE = r"\d{4}-\d\d-\d\d([ T].+)?"

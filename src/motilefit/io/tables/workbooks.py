@@ -6,10 +6,10 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from .columns import Chosen
+from ..columns import Chosen
+from ..points.rows import missing_role
 from .delimited import delimited_table
-from .points import missing_role
-from .tables import HEAD_ROWS, Table
+from .table import HEAD_ROWS, Table
 from .text import Text, check_size
 
 #: How zip files (.xlsx, .ods) and compound files (.xls) start.

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import motilefit as mf
-from motilefit.data.track_reader import read_tracks
+from motilefit.io.track_reader import read_tracks
 
 FIELD = {"field": (100, 100), "cell_diameter": 10}
 MARKERS = "".join(

@@ -8,7 +8,7 @@ import pytest
 
 import motilefit as mf
 from motilefit.data.steps import Steps
-from motilefit.data.track_reader import read_tracks
+from motilefit.io.track_reader import read_tracks
 
 #: The seconds between frames of the files that give no interval but whose answer is in real time.
 SECONDS = {"behav3d": 120.3, "biro": 20, "listeria": 0.1, "faketracks_v8": 1, "wm983c/tracks": 48 * 3600 / 109}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .points import Points
+from .rows import Points
 
 
 def in_order(points: Points, clock: str) -> Points:

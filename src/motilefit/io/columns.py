@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-from .units import HOURS_IN, MICRONS_IN
+from ..data.units import HOURS_IN, MICRONS_IN
 
 #: Roles, and the headings or column numbers that the user named for them. None rules a role out.
 Chosen: TypeAlias = Mapping[str, Any]

@@ -8,12 +8,12 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from .columns import Chosen
+from ..columns import Chosen
+from ..formats import NAPARI_ARRAYS
 from .delimited import delimited_table
-from .formats import NAPARI_ARRAYS
 from .geff_stores import geff_table
 from .mdf import mdf_table
-from .tables import Table
+from .table import Table
 from .text import Text, check_size
 from .workbooks import SIGNATURES, workbook_table
 from .xml_files import xml_table

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from motilefit.data.track_reader import read_tracks
+from motilefit.io.track_reader import read_tracks
 
 # A spot's id gives its x. Spot 2 divides, and its daughters merge in 7. The last link is stored backwards.
 FRAME = {1: 0, 2: 1, 3: 2, 4: 3, 5: 2, 6: 3, 7: 4, 8: 6, 20: 0, 21: 1, 30: 0}

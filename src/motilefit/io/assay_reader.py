@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from .._checks import positive_number, whole_number
-from .assay import Assay
+from ..data.assay import Assay
+from ..data.lattice import Lattice
+from ..data.tracks import Tracks
+from ..data.units import Duration, to_hours
+from ..data.wells import Snapshot
 from .columns import Chosen, checked_choices
-from .lattice import Lattice
-from .points import tally
-from .scale import Scale
-from .sources import Source, movie_names, titles
-from .tracks import Tracks
-from .units import Duration, to_hours
+from .points.rows import tally
+from .points.scale import Scale
+from .tables.sources import Source, movie_names, titles
 from .well_reader import WellReader
-from .wells import Snapshot
 
 Images = Mapping[Duration, Source]
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from ...data.units import MICRONS_IN
+from ..columns import AXES, PIXELS, Chosen, Column, unit_in
+from ..formats import PLAIN, TWO_COLUMNS, Format
+from ..tables.table import Table, cell_text
 from . import cells
-from .columns import AXES, PIXELS, Chosen, Column, unit_in
-from .formats import PLAIN, TWO_COLUMNS, Format
 from .roles import Roles
-from .tables import Table, cell_text
-from .units import MICRONS_IN
 
 _SUMMARIES = {"total", "totals", "sum", "mean", "average", "median", "sd", "min", "max"}
 

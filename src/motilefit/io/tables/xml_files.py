@@ -8,9 +8,9 @@ from xml.parsers import expat
 import numpy as np
 import pandas as pd
 
-from .formats import TRACKMATE, Format
+from ..formats import TRACKMATE, Format
 from .lineages import lineage_table
-from .tables import Table
+from .table import Table
 from .text import Text
 
 #: The numeric attributes that are kept of each element.

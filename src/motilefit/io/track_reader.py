@@ -7,13 +7,13 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from .assembly import assemble
+from ..data.tracks import Tracks
+from ..data.units import Duration
 from .columns import Chosen, checked_choices
-from .points import Points, read_points, tally
-from .scale import Scale
-from .sources import Source, movie_names, open_table, titles
-from .tracks import Tracks
-from .units import Duration
+from .points.assembly import assemble
+from .points.rows import Points, read_points, tally
+from .points.scale import Scale
+from .tables.sources import Source, movie_names, open_table, titles
 
 T = TypeVar("T")
 #: One value for all movies, a list with one for each source, or a dict by the name of the movie or source.

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .formats import Format
+from ..formats import Format
 from .lineages import lineage_table
-from .tables import Table
+from .table import Table
 from .text import check_size
 
 _GEFF = Format("GEFF", pixels=True, lineages=True)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._checks import positive_number
-from .columns import PIXELS
-from .points import Points
-from .units import HOURS_IN, MICRONS_IN, to_hours
+from ..._checks import positive_number
+from ...data.units import HOURS_IN, MICRONS_IN, to_hours
+from ..columns import PIXELS
+from .rows import Points
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from .formats import MTRACKJ
-from .tables import Table
+from ..formats import MTRACKJ
+from .table import Table
 from .text import Text
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from motilefit.data.track_reader import read_tracks
+from motilefit.io.track_reader import read_tracks
 
 # Track, frame from 0, x and y in µm. Frames are 30 s apart, pixels are 0.5 µm, and the first track has a gap.
 POINTS = [(1, 0, 10.5, 20.0), (1, 1, 13.5, 24.0), (1, 3, 19.5, 32.0), (2, 1, 50.0, 7.5), (2, 2, 50.0, 9.0)]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .numerals import MISSING, is_number
-from .tables import HEAD_ROWS
+from .table import HEAD_ROWS
 from .text import Text
 
 WHITESPACE = " "

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .formats import Format
-from .tables import Table
+from ..formats import Format
+from .table import Table
 
 
 def lineage_table(

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from .account import duration
+from ...data.account import duration
+from ...data.movie import Movie
+from ...data.track_labels import Labels, renumber
 from .clock import frames_from_times, short_step, some_steps, usual_interval
-from .movie import Movie
 from .ordering import in_order
-from .points import Points
+from .rows import Points
 from .scale import Scale
-from .track_labels import Labels, renumber
 
 _MOST_FRAMES = 2**31 - 1
 
