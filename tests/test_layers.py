@@ -6,7 +6,10 @@ from pathlib import Path
 
 import motilefit
 
-LAYERS = ["data", "io", "models", "stats", "results", "abc", "pareto", "checks", "studies", "plots", "files"]
+LAYERS = [
+    *("running", "data", "io", "models", "stats", "results"),
+    *("inference", "abc", "pareto", "checks", "studies", "plots", "files"),
+]
 SOURCE = Path(motilefit.__file__).parent
 
 
@@ -33,5 +36,5 @@ def test_imports_follow_the_layers():
 
 
 def test_a_wrong_import_is_seen():
-    text = "from ..abc.table import x\nfrom .. import plots\nfrom ..data import y\nfrom . import z"
-    assert wrong_imports(("stats", "new"), text) == ["motilefit.abc.table.x", "motilefit.plots"]
+    text = "from ..inference.table import x\nfrom .. import plots\nfrom ..data import y\nfrom . import z"
+    assert wrong_imports(("stats", "new"), text) == ["motilefit.inference.table.x", "motilefit.plots"]

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from motilefit._work import run_in_batches
+from motilefit.running.threads import run_in_batches
 
 TABLE = "import motilefit as mf; mf.reference_table(mf.ExclusionProcess(), draws=4)"
 
@@ -26,7 +26,7 @@ def test_compilation_is_shown_and_a_changed_helper_is_compiled_again(tmp_path):
     (tmp_path / "caller.py").write_text(
         "from helper import value\nfrom motilefit._jit import kernel\n@kernel\ndef call():\n    return value()\n"
     )
-    code = "import caller, motilefit._work as w\nwith w.compilation_bar(show=True): print(caller.call())"
+    code = "import caller, motilefit.running.progress as w\nwith w.compilation_bar(show=True): print(caller.call())"
     for value in (1, 22):
         helper = f"from motilefit._jit import kernel\n@kernel\ndef value():\n    return {value}\n"
         (tmp_path / "helper.py").write_text(helper)

@@ -10,8 +10,8 @@ import pytest
 from support import jobs
 
 import motilefit as mf
-from motilefit.abc.job import Job
-from motilefit.results.storage import FORMAT_VERSION, read_tree
+from motilefit.running.job import Job
+from motilefit.running.storage import FORMAT_VERSION, read_tree
 
 STORED = Path(__file__).with_name("stored")
 FILES = pytest.mark.parametrize("path", sorted(STORED.glob("*/*.nc")), ids=lambda path: "/".join(path.parts[-2:]))

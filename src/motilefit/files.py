@@ -6,17 +6,17 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
-from .abc.table import ReferenceTable
-from .abc.table_file import KIND, table_from_tree, table_to_tree
+from .inference.table import ReferenceTable
+from .inference.table_file import KIND, table_from_tree, table_to_tree
 from .results.frames import INDEX, frame_from_tree, frame_to_tree
 from .results.posterior import to_arviz, to_tree
-from .results.storage import PathLike, read_tree, write_tree
+from .running.storage import PathLike, read_tree, write_tree
 
 # Results with a class of their own, which is imported only if a file needs it.
 _CLASSES = {
     "front": (".pareto.front", "Front"),
     "model_choice": (".studies.choice", "ModelChoice"),
-    "heterogeneity": (".studies.variation", "Heterogeneity"),
+    "heterogeneity": (".studies.heterogeneity.variation", "Heterogeneity"),
 }
 
 

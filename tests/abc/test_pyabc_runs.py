@@ -9,8 +9,8 @@ import pytest
 from support import toys
 
 import motilefit as mf
-from motilefit.abc.prior import read_prior
 from motilefit.abc.proposals import FromPopulation
+from motilefit.inference.prior import read_prior
 
 
 def run(model, observed, sampler, generations=4, *, particles=200, prior=None, statistics=None, **parts):

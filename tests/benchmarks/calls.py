@@ -13,7 +13,7 @@ from pathlib import Path
 
 from support.shared import ROOT
 
-from motilefit._cluster import pickled
+from motilefit.running.cluster import pickled
 
 from .cases import CASES
 from .inputs import Inputs

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import scipy.stats
 
-from motilefit.models.binomial import binomial, empty_tables, fill_tables
+from motilefit.models.lattice.binomial import binomial, empty_tables, fill_tables
 
 
 @numba.njit

@@ -9,7 +9,7 @@ from support import jobs
 
 import motilefit as mf
 from motilefit.results.posterior import to_tree
-from motilefit.results.storage import FORMAT_VERSION
+from motilefit.running.storage import FORMAT_VERSION
 
 
 def results():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support.seen_with_noise import NOISE, Reading, Rounded, SeenWithNoise, clutter, first, second
 
 import motilefit as mf
-from motilefit.studies.design_gains import _box
+from motilefit.studies.design.gains import _box
 
 TRUTH = {"p_move": 0.25, "p_divide": 0.0025}
 QUIET = {"seed": 1, "progress": False}

@@ -8,7 +8,7 @@ from support.seen_with_noise import NOISE, SeenWithNoise
 from support.shared import parker_observed
 
 import motilefit as mf
-from motilefit.abc import cloning
+from motilefit.studies.cloning import chains as cloning
 
 QUIET = {"seed": 1, "progress": False}
 SEEN = {"first": 2.0, "second": 0.0}

@@ -7,10 +7,10 @@ from pymoo.optimize import minimize
 from support.seen_with_noise import NOISE, SeenWithNoise, clutter, first
 
 import motilefit as mf
-from motilefit._work import Streams
-from motilefit.abc.simulator import Simulator
+from motilefit.inference.simulator import Simulator
+from motilefit.running.seeds import Streams
 from motilefit.studies import AssayDesign, DesignProblem, LabCost, optimise_design
-from motilefit.studies.assay_design import fisher_information
+from motilefit.studies.design.assay import fisher_information
 
 TRUTH = {"p_move": 0.25, "p_divide": 0.0025}
 SMALL = {"population": 8, "generations": 2, "simulations": 400, "cells": (10, 40), "duration": ("3 h", "6 h")}

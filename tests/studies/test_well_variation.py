@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support.varying_wells import RATES, varying_wells
 
 import motilefit as mf
-from motilefit.abc.population import population_draws
+from motilefit.inference.population import population_draws
 
 QUIET = {"seed": 1, "progress": False}
 

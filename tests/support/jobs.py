@@ -10,11 +10,11 @@ import xarray as xr
 from distributed import Client
 
 import motilefit as mf
-from motilefit.abc.job import Job
-from motilefit.abc.table import ReferenceTable
-from motilefit.abc.table_file import table_to_tree
-from motilefit.results import checkpoint
+from motilefit.inference.table import ReferenceTable
+from motilefit.inference.table_file import table_to_tree
 from motilefit.results.posterior import to_tree
+from motilefit.running import checkpoint
+from motilefit.running.job import Job
 
 SMALL = {"rows": 10, "columns": 10, "cells": 12, "duration": "2 h", "replicates": 2, "tracked_cells": 2}
 TRUTH = {"p_move": 0.25, "p_divide": 0.005}

@@ -17,7 +17,7 @@ import numpy as np
 from support.jobs import JOBS, assert_same, counting, forked, local_cluster, run
 
 import motilefit as mf
-from motilefit.results.checkpoint import Checkpoint
+from motilefit.running.checkpoint import Checkpoint
 
 ADDED_SECONDS = 0.8
 

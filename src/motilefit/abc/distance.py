@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyabc
 
-from .mad import mad_distances, mad_scales
+from ..inference.estimator.mad import mad_distances, mad_scales
 
 
 class MADDistance(pyabc.Distance):

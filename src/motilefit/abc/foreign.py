@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pyabc
 
-from .._work import Streams, borrowed_global_state
+from ..models.base import Model
+from ..running.seeds import Streams, borrowed_global_state
 from ..stats.base import UserStatistic
 from ..stats.selection import Layout
 from .distance import MADDistance
 
 
-class PyabcModel:
+class PyabcModel(Model):
     """A `pyabc.Model`, or a function from parameters to a dict of statistics, with the prior that it needs.
 
     It draws from NumPy's global generator, so it must be run on one thread.
@@ -23,9 +24,13 @@ class PyabcModel:
         if prior is None or not isinstance(observed, Mapping):
             raise ValueError("A pyabc model needs prior=, and its observed statistics as a dict.")
         with borrowed_global_state(Streams(0).generator()):
-            self.parameters = tuple(prior if isinstance(prior, Mapping) else prior.rvs())
+            self._parameters = tuple(prior if isinstance(prior, Mapping) else prior.rvs())
         self.model, self.prior = pyabc.FunctionModel.to_model(model), prior
         self.statistics = [UserStatistic(operator.itemgetter(name), name, "") for name in observed]
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return self._parameters
 
     def simulate(self, parameters: Mapping[str, float], *, seed: int | None = None) -> Any:
         with borrowed_global_state(np.random.default_rng(seed)):

@@ -7,15 +7,16 @@ import numpy as np
 import pandas as pd
 import pyabc
 
-from .._work import Streams, progress_bar
+from ..inference.estimator.adjustment import adjust_rows, keep_possible, require_method
+from ..inference.prior import Prior, prior_of, read_prior
 from ..models.base import as_row
 from ..results.particles import Particles
 from ..results.posterior import PRIOR_DRAWS, build_posterior
-from .adjustment import adjust_rows, keep_possible, require_method
+from ..running.progress import progress_bar
+from ..running.seeds import Streams
 from .distance import as_rows
 from .garbage import rare_collections
 from .model import Model
-from .prior import Prior, prior_of, read_prior
 
 
 def adjust(

@@ -8,9 +8,9 @@ import numpy as np
 import pyabc
 from tqdm.auto import tqdm
 
-from .._work import compilation_bar
+from ..inference.simulator import Simulator
 from ..models.base import as_row
-from .simulator import Simulator
+from ..running.progress import compilation_bar
 
 
 class Model(pyabc.Model):

@@ -7,7 +7,7 @@ import numpy as np
 import pyabc
 from scipy.spatial.distance import cdist
 
-from .prior import Prior
+from ..inference.prior import Prior
 
 _PAIRS_AT_ONCE = 2_000_000
 

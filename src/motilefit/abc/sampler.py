@@ -11,12 +11,14 @@ from pyabc.inference.smc import identity
 from tqdm.auto import tqdm
 
 from .._checks import whole_number
-from .._work import Streams, borrowed_global_state, count_workers, progress_bar
+from ..inference.prior import read_prior
 from ..models.base import by_parameter
+from ..running.progress import progress_bar
+from ..running.seeds import Streams, borrowed_global_state
+from ..running.threads import count_workers
 from .distance import MADDistance
 from .garbage import rare_collections
 from .model import Model
-from .prior import read_prior
 from .proposals import FromPopulation, FromPrior, PyabcPrior
 
 _SMALLEST_ROUND, _LARGEST_ROUND = 64, 20_000

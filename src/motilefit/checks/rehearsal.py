@@ -8,10 +8,11 @@ import pandas as pd
 import xarray as xr
 
 from .._checks import whole_number
-from .._work import count_workers, progress_bar, run_in_batches
-from ..abc.table import ReferenceTable
+from ..inference.table import ReferenceTable
 from ..results.labels import provenance
-from ..results.storage import stamp
+from ..running.progress import progress_bar
+from ..running.storage import stamp
+from ..running.threads import count_workers, run_in_batches
 
 _SHIFT, _WIDTH = 0.5, 1.3  # in posterior SDs, and as a ratio of SDs: changes large enough to matter
 

@@ -1,24 +1,20 @@
-"""What every method expects of a model."""
+"""The base class of models, and the forms in which users give values for their parameters."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from numbers import Real
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from ..data.assay import Assay
+from ..data.plain import as_batch
+from .interface import ModelInterface, Rate, Scale
+
 if TYPE_CHECKING:
     import pyabc
-
-
-class Rate(NamedTuple):
-    """A parameter in physical units: `factor` times the model's own `parameter`."""
-
-    parameter: str
-    factor: float
-    units: str
 
 
 class Model(ABC):
@@ -35,6 +31,9 @@ class Model(ABC):
         The units of those parameters that have any.
     rates : mapping
         Parameters in physical units, by name. Results include them, and priors may be given for them.
+    replicate_scales : mapping
+        "log" or "linear" for any parameter: whether replicates differ in it by factors or by differences. By
+        default it is "linear" if the prior reaches below 0, and otherwise "log".
     statistics : sequence
         The statistics, or names from `motilefit.stats`, that methods use by default.
     """
@@ -42,6 +41,7 @@ class Model(ABC):
     bounds: Mapping[str, tuple[float, float]] = MappingProxyType({})
     units: Mapping[str, str] = MappingProxyType({})
     rates: Mapping[str, Rate] = MappingProxyType({})
+    replicate_scales: Mapping[str, Scale] = MappingProxyType({})
     statistics: Sequence[Any] = ()
     #: What `possible` requires, as it is to be quoted in errors.
     requirement = "all values must be finite"
@@ -63,6 +63,29 @@ class Model(ABC):
     def simulate(self, parameters: Mapping[str, float], *, seed: int | None = None) -> Any:
         """One data set. All of its randomness must come from `seed`."""
 
+    @cached_property
+    def thread_safe(self) -> bool:
+        """Whether the model has a `simulate_batch` of its own, which must then be safe on threads.
+
+        A subclass that changes `simulate` alone must not be bypassed through the `simulate_batch` that it inherits.
+        """
+        return _has_own_batches(type(self))
+
+    @cached_property
+    def largest_batch(self) -> int:
+        """How many draws `simulate_batch` can be given while its arrays stay small."""
+        return 1000
+
+    def model_name(self) -> str:
+        return type(self).__name__
+
+    def batches(self, theta: np.ndarray, seeds: np.ndarray) -> list[Any]:
+        """A data set for each row of parameters and its seed, from `simulate_batch` if the model has one."""
+        if self.thread_safe:
+            return [self.simulate_batch(theta, seeds)]  # type: ignore[attr-defined]
+        points = (dict(zip(self.parameters, row, strict=True)) for row in theta.tolist())
+        return [as_batch(self.simulate(point, seed=seed)) for point, seed in zip(points, seeds.tolist(), strict=True)]
+
     def possible(self, theta: np.ndarray) -> np.ndarray:
         """Which rows of parameter values can be simulated."""
         return np.isfinite(theta).all(axis=1)
@@ -74,6 +97,22 @@ class Model(ABC):
     def settings(self) -> dict[str, Any]:
         """What results record of the model, in terms that JSON can hold."""
         return {}
+
+    def assumptions(self) -> dict[str, Any]:
+        """The entries of `settings` that give the parameters their meaning. A posterior holds only under these."""
+        return {}
+
+    def for_data(self, data: Any) -> Self | None:
+        """This model in the experiment that gave `data`. By default it is `like(data)`, if the class has that."""
+        return self.like(data) if hasattr(self, "like") else None
+
+    def replicates_vary(self, data: Any) -> bool:
+        """Whether a fit should give each replicate of `data` parameters of its own. By default, wells get them."""
+        return isinstance(data, Assay)
+
+    def widened(self, edges: Collection[tuple[str, str]]) -> Self | None:
+        """The model with its default prior moved outwards at these edges. Bounds that a user chose never move."""
+        return None
 
     def checked_batch(self, theta: np.ndarray, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The arguments of `simulate_batch`, made safe for a kernel that checks nothing."""
@@ -89,6 +128,44 @@ class Model(ABC):
         if not (possible := self.possible(theta)).all():
             values = dict(zip(self.parameters, theta[~possible][0].tolist(), strict=True))
             raise ValueError(f"{type(self).__name__} cannot be run with {values}: {self.requirement}.")
+
+
+class _Adapted(Model):
+    """Any object with `parameters`, `prior` and `simulate`, and with whatever else of `Model` it happens to have."""
+
+    def __init__(self, source: Any) -> None:
+        self.source = source
+        self.thread_safe = _has_own_batches(type(source))
+        for name in (*vars(ModelInterface), "simulate_batch", "like"):
+            if not name.startswith("_") and name != "parameters" and hasattr(source, name):
+                setattr(self, name, getattr(source, name))
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return tuple(self.source.parameters)
+
+    def model_name(self) -> str:
+        return type(self.source).__name__
+
+    def simulate(self, parameters: Mapping[str, float], *, seed: int | None = None) -> Any:
+        return self.source.simulate(parameters, seed=seed)
+
+
+def as_model(model: Any) -> ModelInterface:
+    """What a user gave as a model, with defaults for whatever it leaves out."""
+    if isinstance(model, type) or not all(hasattr(model, name) for name in ("parameters", "simulate")):
+        raise TypeError(
+            f"Expected a model, such as ExclusionProcess.like(observed), but got {model!r:.80}. A model is "
+            "an object with parameters, prior and simulate."
+        )
+    return model if isinstance(model, Model) else _Adapted(model)
+
+
+def _has_own_batches(kind: type) -> bool:
+    for owner in kind.__mro__:
+        if "simulate_batch" in vars(owner) or "simulate" in vars(owner):
+            return "simulate_batch" in vars(owner)
+    return False
 
 
 def as_row(values: Mapping[str, float], parameters: Sequence[str], rates: Mapping[str, Rate]) -> np.ndarray:

@@ -9,7 +9,7 @@ import xarray as xr
 
 from ..results.labels import ModelCard
 from ..results.posterior import to_arviz
-from ..results.storage import stamp
+from ..running.storage import stamp
 
 KIND = "front"
 

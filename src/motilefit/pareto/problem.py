@@ -11,13 +11,14 @@ from pymoo.core.problem import Problem
 from tqdm.auto import tqdm
 
 from .._checks import number_from_zero, whole_number
-from .._work import Streams, compilation_bar
-from ..abc.job import Job, Task, Workers
-from ..abc.prior import prior_of
-from ..abc.runner import TRIAL, Runner, roughly
+from ..data.plain import as_batch
 from ..data.track_batch import TrackBatch
 from ..data.tracks import Tracks
-from ..stats.base import as_batch
+from ..inference.prior import prior_of
+from ..inference.runner import TRIAL, Runner, roughly
+from ..running.job import Job, Task, Workers
+from ..running.progress import compilation_bar
+from ..running.seeds import Streams
 from ..stats.profile import displaced
 from .objectives import PROFILE, Difference, Distribution, select_objectives
 from .target import Target, sampling_noise, split

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from ..results.cautions import MISFIT_LEVEL
 from ..studies.choice import ModelChoice
-from ..studies.variation import Heterogeneity
+from ..studies.heterogeneity.variation import Heterogeneity
 from .layout import DATA, MODEL, as_text, cumulative, panels
 
 

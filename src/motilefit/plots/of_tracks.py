@@ -9,9 +9,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatter
 
-from .._work import Streams
 from ..data.tracks import Tracks
 from ..pareto.front import Front
+from ..running.seeds import Streams
 from ..stats.profile import MotilityProfile, motility_profile
 from .layout import DATA, as_text, cumulative, panels
 

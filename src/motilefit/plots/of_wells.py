@@ -8,11 +8,13 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from .._checks import whole_number
-from .._work import Streams, count_workers, progress_bar, run_in_batches
 from ..data.assay import Assay
 from ..data.assay_batch import AssayBatch
 from ..results.labels import ModelCard
 from ..results.posterior import to_tree
+from ..running.progress import progress_bar
+from ..running.seeds import Streams
+from ..running.threads import count_workers, run_in_batches
 from .layout import DATA, MODEL, as_text, band, panels
 
 _BINS, _MOST_COLUMNS = 20, 8

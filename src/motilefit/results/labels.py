@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import xarray as xr
 
-from ..models.base import Rate
+from ..models.interface import ModelInterface, Rate
 from ..stats.selection import Layout
 
 
@@ -24,17 +24,9 @@ class ModelCard(NamedTuple):
     settings: dict[str, Any]
 
     @classmethod
-    def of(cls, model: Any) -> "ModelCard":
-        """Only `parameters` is required of a model."""
-        design, settings = (getattr(model, name, None) for name in ("design", "settings"))
-        return cls(
-            type(model).__name__,
-            tuple(model.parameters),
-            dict(getattr(model, "units", {})),
-            dict(getattr(model, "rates", {})),
-            design() if callable(design) else {},
-            settings() if callable(settings) else {},
-        )
+    def of(cls, model: ModelInterface) -> "ModelCard":
+        name, parameters = model.model_name(), tuple(model.parameters)
+        return cls(name, parameters, dict(model.units), dict(model.rates), model.design(), model.settings())
 
     @classmethod
     def from_json(cls, text: str) -> "ModelCard":

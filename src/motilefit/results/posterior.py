@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from .._work import Streams
+from ..running.seeds import Streams
+from ..running.storage import stamp
 from ..stats.selection import Layout
 from .cautions import FitWarning, about_chains, about_goodness, about_parameters
 from .goodness import goodness
 from .labels import ModelCard, label_predictive, provenance, to_json
 from .particles import Particles, resample
-from .storage import stamp
 
 PRIOR_DRAWS = 1000
 _DRAWS = ("chain", "draw")

@@ -1,13 +1,13 @@
 """What a statistic is, and how a user's function becomes one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from .._jit import kernel
+from ..data.plain import as_batch
 
 
 class Statistic(ABC):
@@ -32,24 +32,6 @@ class Statistic(ABC):
 
     def __repr__(self) -> str:
         return f"<statistic {self.name}>"
-
-
-@dataclass(frozen=True)
-class _PlainBatch:
-    """Data of a type that we know nothing about: a list of replicates, or else a single one."""
-
-    data: Any
-
-    def __len__(self) -> int:
-        return 1
-
-    def replicates(self) -> Iterator[list[Any]]:
-        yield self.data if isinstance(self.data, list) else [self.data]
-
-
-def as_batch(data: Any) -> Any:
-    """A data set as a batch of one draw."""
-    return data.batch if hasattr(type(data), "batch") else _PlainBatch(data)
 
 
 def remembered(batch: Any, key: Any, compute: Callable[[], Any]) -> Any:

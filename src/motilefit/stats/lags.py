@@ -3,8 +3,8 @@
 import numpy as np
 
 from .._jit import kernel, vectorised
-from .._memory import require_memory
 from ..data.track_batch import TrackBatch
+from ..running.memory import require_memory
 from .steps import STILL
 
 _MOST_DIRECT_LAGS = 300  # beyond this a Fourier transform is quicker

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import stats
-from .base import Statistic, as_batch, statistic
+from ..data.plain import as_batch
+from .base import Statistic, statistic
 
 
 def select(statistics: Any) -> tuple[Statistic, ...]:

@@ -8,8 +8,6 @@ from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.optimize import minimize
 
 from .._checks import whole_number
-from .._work import progress_bar
-from ..abc.job import Job, Workers
 from ..data.assay import fingerprint
 from ..data.tracks import Tracks
 from ..pareto.front import Front
@@ -18,7 +16,9 @@ from ..pareto.operators import BlendCrossover, GaussianMutation
 from ..pareto.overfitting import OverfittingStop, dominated
 from ..pareto.problem import CalibrationProblem
 from ..results.labels import provenance
-from ..results.storage import PathLike
+from ..running.job import Job, Workers
+from ..running.progress import progress_bar
+from ..running.storage import PathLike
 
 _VALIDATION = 0.3
 

@@ -10,15 +10,16 @@ import pandas as pd
 import xarray as xr
 
 from .._checks import whole_number
-from .._work import Streams, compilation_bar, progress_bar
-from ..abc.classifier import Classifier
-from ..abc.job import Job, Workers
-from ..abc.simulator import Simulator
-from ..abc.table import ReferenceTable, simulate_table
+from ..inference.classifier import Classifier
+from ..inference.simulator import Simulator
+from ..inference.table import ReferenceTable, simulate_table
 from ..results.cautions import MISFIT_LEVEL, FitWarning
 from ..results.goodness import goodness
 from ..results.labels import provenance, to_json
-from ..results.storage import PathLike, stamp
+from ..running.job import Job, Workers
+from ..running.progress import compilation_bar, progress_bar
+from ..running.seeds import Streams
+from ..running.storage import PathLike, stamp
 from ..stats.selection import select
 
 KIND = "model_choice"

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from .._work import progress_bar
-from ..abc.job import Job, Workers
-from ..abc.simulator import Simulator
 from ..data.assay import Assay
-from ..models.exclusion import ExclusionProcess
+from ..inference.simulator import Simulator
+from ..models.lattice.exclusion import ExclusionProcess
 from ..results.labels import provenance
 from ..results.posterior import to_arviz
-from ..results.storage import PathLike, stamp
+from ..running.job import Job, Workers
+from ..running.progress import progress_bar
+from ..running.storage import PathLike, stamp
 from .wells import fit_wells
 
 _CHAINS, _DRAWS = 4, 1000

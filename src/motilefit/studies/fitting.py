@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .._checks import whole_number
-from .._work import progress_bar
-from ..abc.job import Job, Workers
-from ..abc.simulator import Simulator
+from ..abc.smc import QUANTILE, Chain, run_chain, target_tolerance
+from ..inference.pilot import run_pilot
+from ..inference.simulator import Simulator
 from ..results.posterior import PRIOR_DRAWS, build_posterior
-from ..results.storage import PathLike
-from .chain import QUANTILE, Chain, run_chain, target_tolerance
-from .pilot import run_pilot
+from ..running.job import Job, Workers
+from ..running.progress import progress_bar
+from ..running.storage import PathLike
 from .wells import WELL_SIMULATIONS, fit_wells
 
 _PILOT_SHARE = 0.4

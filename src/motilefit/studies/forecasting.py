@@ -8,12 +8,14 @@ from scipy.special import xlogy
 from tqdm.auto import tqdm
 
 from .._checks import positive_number
-from .._work import Streams, count_workers, progress_bar, run_in_batches
 from ..data.assay import Assay
 from ..data.assay_batch import AssayBatch
 from ..data.units import Duration, to_hours
 from ..results.labels import provenance
-from ..results.storage import stamp
+from ..running.progress import progress_bar
+from ..running.seeds import Streams
+from ..running.storage import stamp
+from ..running.threads import count_workers, run_in_batches
 from .prediction import Fitted, imaged_at
 
 _IMAGES = 48

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import scipy.stats
 
-from ..abc.information import PriorScale, gains, gains_on_a_grid
-from ..abc.prior import Prior, prior_of, read_prior
+from ..inference.information import PriorScale, gains, gains_on_a_grid
+from ..inference.prior import Prior, prior_of, read_prior
 from ..results.labels import ModelCard
 from ..results.posterior import to_tree
-from ..results.storage import stamp
+from ..running.storage import stamp
 
 _ESTIMATORS = {"neighbours": gains, "grid": gains_on_a_grid}
 _FEWEST_DRAWS = 50

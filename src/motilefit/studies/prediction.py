@@ -7,15 +7,16 @@ import numpy as np
 import xarray as xr
 
 from .._checks import whole_number
-from .._work import Streams, progress_bar
-from ..abc.simulator import Simulator
 from ..data.assay import Assay
 from ..data.units import Duration, to_hours
 from ..data.wells import Well
-from ..models.exclusion import ExclusionProcess
+from ..inference.simulator import Simulator
+from ..models.lattice.exclusion import ExclusionProcess
 from ..results.labels import ModelCard, label_predictive, label_statistics, provenance
 from ..results.posterior import to_arviz, to_tree
-from ..results.storage import stamp
+from ..running.progress import progress_bar
+from ..running.seeds import Streams
+from ..running.storage import stamp
 from ..stats.of_assays import ImageStatistic
 from ..stats.selection import select
 from ..stats.tracking import measurable
@@ -108,7 +109,7 @@ class Fitted:
 
     def mirror(self, assay: Assay) -> ExclusionProcess:
         if self.model is not None:
-            return self.model.for_wells(assay)
+            return self.model.for_data(assay)
         return ExclusionProcess.like(assay, step=f"{self.card.settings['step (h)']!r} h")
 
     def wells(self, observed: Assay) -> Iterator[tuple[Assay, np.ndarray, Streams]]:

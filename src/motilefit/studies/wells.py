@@ -10,19 +10,19 @@ import numpy as np
 import xarray as xr
 from tqdm.auto import tqdm
 
-from .._work import Streams
-from ..abc.adjustment import adjust_rows, keep_possible
-from ..abc.information import PriorScale
-from ..abc.learning import nearest
-from ..abc.population import population_draws
-from ..abc.simulator import Simulator
 from ..data.assay import Assay
-from ..models.exclusion import ExclusionProcess
+from ..inference.estimator.adjustment import adjust_rows, keep_possible
+from ..inference.estimator.learning import nearest
+from ..inference.information import PriorScale
+from ..inference.pilot import run_pilot
+from ..inference.population import population_draws
+from ..inference.simulator import Simulator
+from ..models.lattice.exclusion import ExclusionProcess
 from ..results.cautions import FitWarning
 from ..results.labels import ModelCard, to_json
 from ..results.posterior import to_arviz, to_tree
+from ..running.seeds import Streams
 from ..stats.tracking import measurable
-from .pilot import run_pilot
 
 #: Simulations of each well alone. Together they cost as much as this many of the whole assay.
 WELL_SIMULATIONS = 9000
@@ -111,13 +111,13 @@ def fit_wells(
     reach them.
     """
     model = simulator.model
-    if not (isinstance(model, ExclusionProcess) and model.mirrors_wells and isinstance(observed, Assay)):
+    if not (isinstance(model, ExclusionProcess) and model.replicates_vary(observed) and isinstance(observed, Assay)):
         return None
     wells = []
     for well in single_wells(observed) if len(observed.wells) > 1 else ():
         statistics = measurable(simulator.statistics, well.batch, observed.batch)
         if any(np.isfinite(entry(well)).any() for entry in statistics):
-            wells.append((well, Simulator(model.for_wells(well), statistics, prior, job=simulator.job)))
+            wells.append((well, Simulator(model.for_data(well), statistics, prior, job=simulator.job)))
     if len(wells) < 2:
         return None
     fits = []

@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 import chardet
 
-from ..._memory import require_memory
+from ...running.memory import require_memory
 
 MOST_BYTES = 4_000_000_000
 _MEMORY_A_BYTE = 5  # at the peak of reading a shuffled table

@@ -1,0 +1,128 @@
+"""One run of pyabc's ABC-SMC on the summaries that a pilot learned."""
+
+import contextlib
+import logging
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyabc
+from scipy.stats import chi2
+from tqdm.auto import tqdm
+
+from ..inference.pilot import Pilot
+from ..inference.simulator import Simulator
+from ..results.particles import Particles
+from .distance import MADDistance
+from .history import adjust_population
+from .model import Model
+from .proposals import PyabcPrior
+from .sampler import BatchSampler
+
+QUANTILE = 0.2
+_LEAST_TARGET, _ACCEPTANCE_AT_TARGET = 0.7, 0.115
+_LEAST_ACCEPTANCE = 0.02
+_MOST_GENERATIONS = 20
+
+
+class Chain(NamedTuple):
+    particles: Particles
+    tolerance: float
+    generations: int
+    simulations: int
+    out_of_budget: bool
+
+
+def target_tolerance(parameters: int) -> float:
+    """The root mean square distance, in units of the summaries' own errors, at which to stop.
+
+    A smaller one costs many simulations and gains nothing that the adjustment does not give. It rises with the
+    number of parameters so as to accept a steady share of proposals, whose summaries have a variance of about 4.
+    """
+    return max(_LEAST_TARGET, float(np.sqrt(4 * chi2.ppf(_ACCEPTANCE_AT_TARGET, parameters) / parameters)))
+
+
+def run_chain(
+    simulator: Simulator,
+    pilot: Pilot,
+    observed: np.ndarray,
+    *,
+    particles: int,
+    budget: int,
+    seed: int,
+    workers: int,
+    bar: tqdm,
+) -> Chain:
+    known, goal = np.isfinite(observed), target_tolerance(len(simulator.card.parameters))
+    model = _LearnedModel(simulator, pilot, known)
+    sampler = BatchSampler(seed=seed, workers=workers, max_simulations=budget, progress=bar)
+    distances = np.sqrt((pilot.offsets**2).mean(axis=1))
+    target = {"summaries": pilot.summaries(observed[known])}
+    with _quiet_pyabc(), contextlib.ExitStack() as closing:
+        abc = pyabc.ABCSMC(
+            model,
+            PyabcPrior(pilot.prior, simulator.card.parameters),
+            MADDistance(scales={"summaries": 1.0}),
+            population_size=particles,
+            # As wide as the population. With pyabc's narrower default the weights are erratic, and in nine
+            # dimensions a few particles take them all.
+            transitions=pyabc.MultivariateNormalTransition(bandwidth_selector=lambda size, dimension: 1.0),
+            eps=_DownToTarget(float(np.quantile(distances, QUANTILE)), goal),
+            sampler=sampler,
+        )
+        # Writing statistics to the History would take as long as simulating them, and the sampler has them.
+        abc.new("sqlite://", target).stores_sum_stats = False
+        # Left open, the database may be collected on another thread, and SQLite then prints errors.
+        closing.callback(abc.history._engine.dispose)
+        closing.callback(abc.history._session.close)
+        history = abc.run(
+            minimum_epsilon=goal,
+            max_nr_populations=_MOST_GENERATIONS,
+            min_acceptance_rate=_LEAST_ACCEPTANCE * pilot.defined,
+            min_eps_diff=0.01 * goal,
+        )
+        if history.max_t < 0:
+            raise ValueError(f"A chain's {budget:,} simulations did not fill one generation. Raise max_simulations.")
+        last = history.max_t
+    tolerance = abc.eps(last)
+    adjusted = adjust_population(sampler.population, target, model, simulator.prior, "bounded")
+    spent = tolerance > goal and sampler.simulations >= budget
+    return Chain(adjusted, tolerance, last + 1, sampler.simulations, spent)
+
+
+class _LearnedModel(Model):
+    def __init__(self, simulator: Simulator, pilot: Pilot, known: np.ndarray) -> None:
+        super().__init__(simulator, progress=False)
+        self.summaries, self.known = pilot.summaries, known
+
+    def sample_batch(self, theta: np.ndarray, seeds: np.ndarray, **options: Any) -> dict[str, np.ndarray]:
+        return {"summaries": self.summaries(self.simulator.run(theta, seeds, **options)[:, self.known])}
+
+
+class _DownToTarget(pyabc.QuantileEpsilon):
+    def __init__(self, first: float, goal: float) -> None:
+        super().__init__(initial_epsilon=first, alpha=QUANTILE)
+        self.goal = goal
+
+    def __call__(self, t: int) -> float:
+        # A last small step would cost a whole generation, so it is taken along with the one before.
+        return self.goal if (tolerance := super().__call__(t)) < self.goal + _LEAST_TARGET / 2 else tolerance
+
+
+@contextlib.contextmanager
+def _quiet_pyabc() -> Iterator[None]:
+    """pyabc logs each generation to the terminal, and our progress bar stands in for that.
+
+    If Ctrl-C comes while it writes to its database, it fails again as it tidies up, which would hide the cause.
+    """
+    logger = logging.getLogger("ABC")
+    level = logger.level
+    logger.setLevel(max(level, logging.WARNING))
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error.__context__, KeyboardInterrupt):
+            raise error.__context__ from None
+        raise
+    finally:
+        logger.setLevel(level)

@@ -1,0 +1,1 @@
+"""Priors, the estimator, reference tables, the hierarchy and information, on plain arrays."""

@@ -1,0 +1,1 @@
+"""From simulations and data to draws of the parameters."""

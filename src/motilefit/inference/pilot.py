@@ -1,0 +1,73 @@
+"""Find the region that holds the posterior, and learn summaries there (Fearnhead & Prangle 2012)."""
+
+from typing import NamedTuple
+
+import numpy as np
+from tqdm.auto import tqdm
+
+from ..running.seeds import Streams
+from .estimator.learning import LearnedSummaries, learn_summaries, nearest
+from .prior import Prior
+from .simulator import Simulator
+
+_MOST_ROUNDS = 10
+_NEAREST = 150
+_MARGIN = 0.25
+
+
+class Pilot(NamedTuple):
+    prior: Prior  # cut to the region
+    summaries: LearnedSummaries
+    offsets: np.ndarray  # the summaries of the draws in the region, less those of the data
+    defined: float  # the share of those draws whose statistics are defined
+    simulations: int
+
+
+def run_pilot(
+    simulator: Simulator, observed: np.ndarray, budget: int, streams: Streams, *, workers: int, bar: tqdm
+) -> Pilot:
+    """Simulate in a box, shrink the box around the draws nearest to the data, and repeat until it settles."""
+    known, prior = np.isfinite(observed), simulator.prior
+    usual = int(min(np.clip(15 * known.sum(), 2000, 10_000), budget // 2))
+    # Noise in the learned summaries shifts all chains alike, where R-hat cannot see it, so it must be small.
+    final = int(np.clip(100 * known.sum(), 4000, 20_000))
+    theta, rows, settled = np.empty((0, len(prior.bounds))), np.empty((0, known.sum())), False
+    for round_ in range(_MOST_ROUNDS):
+        last = settled or round_ == _MOST_ROUNDS - 1 or len(theta) + 2 * usual > budget
+        wanted = (final if last else usual) - int(prior.contains(theta).sum())
+        count, own = min(max(wanted, usual // 2), budget - len(theta)), streams.child("pilot", round_)
+        drawn = prior.sample(count, own.generator())
+        simulated = simulator.run(drawn, own.seeds(count), workers=workers, bar=bar)
+        theta, rows = np.vstack([theta, drawn]), np.vstack([rows, simulated[:, known]])
+        inside = prior.contains(theta)
+        usable = inside & np.isfinite(rows).all(axis=1)
+        if usable.sum() < inside.sum() / 10:
+            undefined = simulator.layout.split(~np.isfinite(simulated) & known)
+            raise ValueError(
+                f"{', '.join(name for name, flags in undefined.items() if flags.any())} is undefined in over "
+                "90% of the simulations. Leave it out, or narrow the prior."
+            )
+        summaries = learn_summaries(theta[usable], rows[usable])
+        offsets = summaries.held_out - summaries(observed[known])
+        if last:
+            break
+        box = simulator.prior.within(_box(theta[usable], offsets, summaries.error))
+        settled, prior = _has_settled(box.bounds, prior.bounds), box
+    return Pilot(prior, summaries, offsets, usable.sum() / inside.sum(), len(theta))
+
+
+def _box(theta: np.ndarray, offsets: np.ndarray, error: np.ndarray) -> np.ndarray:
+    """A generous box. The nearest draws are already spread wider than the posterior, and a margin is added.
+
+    The box also takes in where the regression would move those draws, so that it can follow data that an
+    earlier and cruder round placed wrongly.
+    """
+    near = nearest(offsets, min(_NEAREST, len(theta) // 2))
+    points = np.vstack([theta[near], theta[near] - offsets[near] * error])
+    margin = _MARGIN * np.ptp(theta[near], axis=0)
+    return np.column_stack([points.min(axis=0) - margin, points.max(axis=0) + margin])
+
+
+def _has_settled(box: np.ndarray, earlier: np.ndarray) -> bool:
+    """Whether the box has kept over half of its volume."""
+    return bool(np.prod(np.minimum(np.ptp(box, axis=1) / np.ptp(earlier, axis=1), 1)) > 0.5)

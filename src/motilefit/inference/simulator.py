@@ -1,0 +1,83 @@
+"""A model and its statistics as one function, from rows of parameters to rows of summaries."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from tqdm.auto import tqdm
+
+from ..data.plain import as_batch
+from ..results.labels import ModelCard
+from ..running.job import Job, Task
+from ..running.memory import require_memory
+from ..running.seeds import Streams
+from ..stats.selection import Layout, select
+from .prior import Prior, prior_of
+from .runner import TRIAL, Runner, roughly
+
+_USUAL_BATCH = 1000
+
+
+class Simulator(Runner):
+    """Making one runs one simulation, to try the model and the statistics before any long work.
+
+    Its simulations run on the cluster of `job`, and are kept in its checkpoint, if it has those.
+    """
+
+    def __init__(
+        self, model: Any, statistics: Any = None, prior: Any = None, observed: Any = None, *, job: Job | None = None
+    ) -> None:
+        super().__init__(model)
+        self.job = job or Job(0)
+        self.prior: Prior = prior_of(model, prior)
+        self.statistics = select(getattr(model, "statistics", ()) if statistics is None else statistics)
+        if observed is not None and not isinstance(observed, dict):
+            self.card.require_match(observed)
+            Layout.tried_on(self.statistics, as_batch(observed))
+        (trial,) = self.batches(self.prior.middle()[None], Streams(0).seeds(1))
+        self.layout = Layout.tried_on(self.statistics, trial)
+        self._label = (self.job.number(), self.card.name, *self.layout.names)
+
+    def observe(self, observed: Any) -> np.ndarray:
+        return observed_row(observed, self.card, self.layout, lambda: self.statistics)
+
+    def run(self, theta: np.ndarray, seeds: np.ndarray, *, workers: int = 1, bar: tqdm | None = None) -> np.ndarray:
+        largest = getattr(self.model, "largest_batch", _USUAL_BATCH) if self.batched else 16
+        task = Task(self._summarise, self._label, sum(self.layout.sizes), largest, thread_safe=self.batched)
+        return self.job.run(task, theta, seeds, threads=workers, bar=bar)
+
+    def _summarise(self, theta: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        return np.vstack([self.layout.evaluate(self.statistics, batch) for batch in self.batches(theta, seeds)])
+
+    def describe(self) -> dict[str, Any]:
+        """What a checkpoint knows this by. A trial shows changes that the code does not, as in a file that it reads."""
+        trial = self._summarise(self.prior.middle()[None], Streams(0).seeds(1))
+        return {**self.identity(self.prior), "set of statistics": self.statistics, TRIAL: roughly(trial)}
+
+    def require_room(self, draws: int, *, copies: float = 1) -> None:
+        """Refuse a table that will not fit in memory, with as many `copies` of its statistics as will be made."""
+        width, parameters = sum(self.layout.sizes), len(self.card.parameters)
+        require_memory(
+            8 * draws * (copies * width + parameters + 1),
+            f"{draws:,} simulations of {self.card.name}, with {width:,} values of statistics each,",
+            "Ask for fewer draws, or use fewer statistics.",
+        )
+
+    def predict(self, theta: np.ndarray, streams: Streams, *, workers: int, bar: tqdm) -> np.ndarray:
+        """`run` at posterior draws. The plain adjustment can give impossible ones, which predict NaN."""
+        rows, possible = np.full((len(theta), sum(self.layout.sizes)), np.nan), self.prior.possible(theta)
+        seeds = streams.child("prediction").seeds(len(theta))
+        rows[possible] = self.run(theta[possible], seeds[possible], workers=workers, bar=bar)
+        return rows
+
+
+def observed_row(observed: Any, card: ModelCard, layout: Layout, statistics: Callable[[], Any]) -> np.ndarray:
+    """The statistics of a data set, or of a dict that already holds their values."""
+    if layout.holds_values(observed):
+        row = layout.join(observed)
+    else:
+        card.require_match(observed)
+        row = layout.observe(statistics(), observed)
+    if not np.isfinite(row).any():
+        raise ValueError(f"None of {', '.join(layout.names)} is defined for the observed data. Use other statistics.")
+    return row

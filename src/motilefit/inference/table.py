@@ -1,0 +1,269 @@
+"""One table of simulations from the prior, reused for any data and any subset of its statistics."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from tqdm.auto import tqdm
+
+from .._checks import positive_number, whole_number
+from ..results.labels import ModelCard, label_statistics
+from ..results.particles import Particles
+from ..results.posterior import PRIOR_DRAWS, build_posterior
+from ..running.job import Job, Workers
+from ..running.progress import compilation_bar, progress_bar
+from ..running.seeds import Streams
+from ..running.storage import PathLike
+from ..stats.base import Statistic
+from ..stats.selection import Layout, as_list, select
+from .estimator.adjustment import adjust_rows, keep_possible, require_method
+from .estimator.learning import nearest
+from .estimator.rejection import Predictor, Rejection
+from .simulator import Simulator, observed_row
+
+_FEWEST_ACCEPTED = 10
+
+
+def reference_table(
+    model: Any,
+    statistics: Any = None,
+    *,
+    draws: int = 20_000,
+    prior: Any = None,
+    seed: int | None = None,
+    workers: Workers = None,
+    checkpoint: PathLike | None = None,
+    progress: bool = True,
+) -> "ReferenceTable":
+    """Simulate a model at draws from the prior, and keep the statistics of each.
+
+    Parameters
+    ----------
+    statistics : list, optional
+        By default, the model's own.
+    draws : int
+        To extend a table, ask for more with the same `checkpoint`. Only the new ones are simulated.
+    prior, seed, workers, checkpoint, progress
+        As for `fit`.
+
+    Examples
+    --------
+    >>> import motilefit as mf
+    >>> reference_table(mf.ExclusionProcess(), [mf.stats.cell_count], draws=100, seed=1, progress=False)
+    <ReferenceTable: 100 draws of ExclusionProcess, with cell_count>
+    """
+    draws = whole_number(draws, "draws")
+    with Job(seed, workers, checkpoint) as job, progress_bar("Reference table", draws, show=progress) as bar:
+        simulator = Simulator(model, statistics, prior, job=job)
+        simulator.require_room(draws)
+        job.identify("reference_table", simulator.describe)
+        return simulate_table(simulator, draws, job.streams, bar)
+
+
+def simulate_table(simulator: Simulator, draws: int, streams: Streams, bar: tqdm) -> "ReferenceTable":
+    used, threads = simulator.prior, simulator.workers(simulator.job.threads)
+    theta = used.sample(draws, streams.child("table").generator())
+    values = simulator.run(theta, streams.child("table").seeds(draws), workers=threads, bar=bar)
+    return ReferenceTable(
+        theta=theta,
+        values=values,
+        layout=simulator.layout,
+        card=simulator.card,
+        bounds=used.bounds,
+        seed=streams.seed,
+        settings={"draws": draws, "prior": used.description, "constrained": not used.fills_its_bounds},
+        functions={entry.name: entry for entry in simulator.statistics},
+        density=used.density,
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ReferenceTable:
+    """What `reference_table` returns.
+
+    Attributes
+    ----------
+    parameters, summaries : xarray.Dataset
+        The draws with their rates, and their statistics.
+    theta, values : array
+        The same, as matrices with a row for each draw.
+    """
+
+    theta: np.ndarray
+    values: np.ndarray
+    layout: Layout
+    card: ModelCard
+    bounds: np.ndarray
+    seed: int
+    settings: dict[str, Any]
+    functions: Mapping[str, Statistic]
+    density: Callable[[np.ndarray], np.ndarray] | None
+    versions: str | None = None  # of the packages that made a loaded table
+    _latest: dict[bytes, Rejection] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.theta)
+
+    def __repr__(self) -> str:
+        return f"<ReferenceTable: {len(self):,} draws of {self.card.name}, with {', '.join(self.layout.names)}>"
+
+    @property
+    def parameters(self) -> xr.Dataset:
+        return self.card.label(self.theta, ("draw",))
+
+    @property
+    def summaries(self) -> xr.Dataset:
+        return label_statistics(self.layout, self.values, ("draw",))
+
+    def posterior(
+        self,
+        observed: Any,
+        statistics: Any = None,
+        *,
+        learn: bool = True,
+        adjustment: str | None = "bounded",
+        accept: float | None = None,
+        chains: int = 2,
+        progress: bool = True,
+    ) -> Any:
+        """Rejection ABC, with no further simulation.
+
+        Parker et al. (2018) used ``learn=False, adjustment="plain", accept=0.01, chains=1``. With many
+        statistics that gives intervals that are too narrow.
+
+        Parameters
+        ----------
+        observed
+            A data set of the model's design, or a dict of the values of its statistics.
+        statistics : list, optional
+            Some of the table's statistics, or their names. By default, all.
+        learn : bool
+            Whether to rank draws by summaries learned from the statistics, or else by the MAD distance.
+        adjustment : {"bounded", "plain", None}
+            See `motilefit.abc.adjust`.
+        accept : float, optional
+            The share of the draws to keep. By default 2.5%, but 100 to 1,000 for each chain.
+        chains : int
+            The table's draws are dealt into this many independent tables, each with its own rejection and
+            adjustment.
+
+        Returns
+        -------
+        An ArviZ posterior, as from `fit`.
+        """
+        streams = Streams(self.seed)
+        options: dict[str, Any] = {"learn": learn, "adjustment": adjustment, "accept": accept, "chains": chains}
+        with compilation_bar(show=progress):
+            layout, columns, row = self.observe(observed, statistics)
+        runs, kept = self.particles(layout, row, **options)
+        return build_posterior(
+            runs,
+            card=self.card,
+            layout=layout,
+            observed=row,
+            predict=lambda theta: self._predictor(theta, columns, streams.child("prediction").generator()),
+            reference=self.values[np.ix_(kept, columns)],
+            prior_draws=self.theta[:PRIOR_DRAWS],
+            bounds=self.bounds,
+            streams=streams,
+            settings={"method": "reference_table", **self.settings, "statistics": layout.names, **options},
+        )
+
+    def subset(self, statistics: Any = None) -> tuple[Layout, np.ndarray]:
+        """The layout of some of the statistics, and their columns in `values`."""
+        return self.layout.subset(self._names(statistics))
+
+    def observe(self, observed: Any, statistics: Any = None) -> tuple[Layout, np.ndarray, np.ndarray]:
+        """`subset`, and then the data's values of those statistics."""
+        layout, columns = self.subset(statistics)
+        return layout, columns, observed_row(observed, self.card, layout, lambda: self._functions(layout))
+
+    def particles(
+        self,
+        layout: Layout,
+        row: np.ndarray,
+        *,
+        learn: bool = True,
+        adjustment: str | None = "bounded",
+        accept: float | None = None,
+        chains: int = 2,
+        without: int = -1,
+    ) -> tuple[list[Particles], np.ndarray]:
+        """The work of `posterior` on plain arrays: each chain's particles, and the draws that were kept.
+
+        The draw `without` is left out, so that its own statistics can stand for data.
+        """
+        require_method(adjustment)
+        chains, known = whole_number(chains, "chains"), np.isfinite(row)
+        rejection = self._rejection(self.layout.subset(layout.names)[1][known])
+        count = self._accepted(len(rejection.defined), accept, chains)
+        if learn:
+            index, offsets = rejection.by_learning(row[known], max(5 * count * chains, 2500), without)
+            distances = np.linalg.norm(offsets, axis=1)
+        else:
+            sizes = [int(part.sum()) for part in layout.split(known).values()]
+            index, distances = rejection.defined, rejection.by_mad(row[known], sizes)
+        runs, accepted = [], []
+        for chain in range(chains):
+            share = np.flatnonzero((index % chains == chain) & (index != without))
+            kept = share[nearest(distances[share, None], count)]
+            differences = offsets[kept] if learn else rejection.take(index[kept]) - row[known]
+            runs.append(self._adjusted(self.theta[index[kept]], differences, distances[kept], adjustment))
+            accepted.append(index[kept])
+        return runs, np.concatenate(accepted)
+
+    def _names(self, statistics: Any) -> list[str]:
+        if statistics is None:
+            return self.layout.names
+        names = [entry if isinstance(entry, str) else select(entry)[0].name for entry in as_list(statistics)]
+        if not names or not set(names) <= set(self.layout.names):
+            raise ValueError(f"statistics is {names}, but it must be some of the table's: {self.layout.names}.")
+        return names
+
+    def _functions(self, layout: Layout) -> list[Statistic]:
+        if missing := [name for name in layout.names if name not in self.functions]:
+            raise ValueError(
+                f"A file holds no code, so the table needs your {', '.join(missing)} again: "
+                "load(path, statistics=[...])."
+            )
+        return [self.functions[name] for name in layout.names]
+
+    def _rejection(self, columns: np.ndarray) -> Rejection:
+        if (rejection := self._latest.get(columns.tobytes())) is None:
+            self._latest.clear()
+            rejection = self._latest[columns.tobytes()] = Rejection(self.theta, self.values, columns)
+        return rejection
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        return Predictor(self.theta, self.values)
+
+    def _accepted(self, defined: int, accept: float | None, chains: int) -> int:
+        """How many draws each chain keeps."""
+        if accept is None:
+            count = min(int(np.clip(0.025 * len(self) / chains, 100, 1000)), defined // (2 * chains))
+        elif positive_number(accept, "accept") > 1:
+            raise ValueError(f"accept is {accept}, but it must be a share of the draws, such as 0.01.")
+        else:
+            count = min(round(accept * len(self) / chains), defined // chains)
+        if count < _FEWEST_ACCEPTED:
+            raise ValueError(
+                f"Only {count} draws would be kept for each chain, out of {defined} with defined statistics, "
+                f"and {_FEWEST_ACCEPTED} are needed. Make a table with more draws, or raise accept."
+            )
+        return count
+
+    def _adjusted(self, theta: np.ndarray, offsets: np.ndarray, distances: np.ndarray, method: str | None) -> Particles:
+        weights = np.ones(len(theta))
+        adjusted = adjust_rows(theta, offsets, weights, self.bounds, method)
+        if method == "bounded" and self.settings["constrained"]:
+            if self.density is None:
+                raise ValueError(
+                    "This table's prior is more than a range for each parameter, and a file holds no code. "
+                    "Give it again: load(path, model=..., prior=...)."
+                )
+            adjusted = keep_possible(adjusted, theta, self.density(adjusted) > 0)
+        return Particles(adjusted, theta, weights, distances)

@@ -1,0 +1,1 @@
+"""Cells on a lattice, in wells."""

@@ -1,0 +1,211 @@
+"""The lattice exclusion process of Parker, Simpson & Baker (2018)."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, Self
+
+import numpy as np
+
+from ...data.assay import Assay, fingerprint
+from ...data.assay_batch import AssayBatch
+from ...data.lattice import Lattice
+from ...data.units import Duration
+from ...running.progress import compilation_bar
+from ...running.seeds import Streams
+from ..base import Model, as_row
+from ..interface import Rate
+from .kernel import run_plan
+from .plan import Window
+from .setup import Setup, in_silico, mirroring
+
+# Real cells do not pack as lattice cells do, so on real wells the statistics of neighbours would report on
+# the lattice and not on the rates. In silico the model is the truth, and all of them inform.
+_COARSE = ("cell_count", "invasion_depth", "profile_decay")
+_FINE = (
+    *("largest_cluster_4", "largest_cluster_8", "binning_variance_2", "binning_variance_4"),
+    *("binning_variance_8", "gyration", "pair_counts", "pair_correlation"),
+    *("row_pair_counts", "row_pair_correlation"),
+)
+_BATCH_BYTES = 16_000_000
+
+
+class ExclusionProcess(Model):
+    """Cells that move and divide on a square lattice, at most one on a site.
+
+    A step that starts with n cells picks one of them at random, n times over. The picked cell tries to move
+    with probability `p_move`, or to divide with probability `p_divide`, towards one of its four neighbours.
+    The try fails if that site is taken or off the lattice. A daughter can be picked from the next step on.
+    With spacing Δ and step τ, `diffusivity` = `p_move` Δ² / (4τ) and `proliferation_rate` = `p_divide` / τ.
+
+    With no options this is the paper's scratch assay. For real wells use `like`.
+
+    Parameters
+    ----------
+    rows, columns : int
+        The size of the lattice. Rows are counted along y.
+    cell_diameter : float
+        The spacing Δ, in µm.
+    window : ((int, int), (int, int)), optional
+        The rows and the columns that are imaged, each as (start, stop). By default, all.
+    replicates : int, default 10
+    cells : int, default 24
+        How many cells are seeded at random in each replicate.
+    seeded_rows : int, default 6
+        Seed only this many of the first rows.
+    seeding : (rows, columns) array of bool, optional
+        Seed only these sites, in place of `seeded_rows`.
+    initial_sites : list of (cells, 2) arrays, optional
+        The (row, column) of each replicate's cells, in place of random seeding.
+    step : time
+        The step τ.
+    duration : time, default "12 h"
+        When the last image is taken.
+    times : list of times, optional
+        When other images are taken. Without `duration`, the last of them ends the assay.
+    tracked_cells : int
+        How many of the initial cells in view are tracked in each replicate.
+    track_interval : time, default 8 steps
+
+    Examples
+    --------
+    >>> model = ExclusionProcess(times=["6 h", "12 h"], replicates=3)
+    >>> assay = model.simulate({"p_move": 0.25, "p_divide": 0.0025}, seed=1)
+    >>> [image.time for image in assay.wells[0].snapshots]
+    [0.0, 6.0, 12.0]
+    """
+
+    _setup: Setup
+    _real: bool
+    requirement = (
+        "p_move and p_divide are probabilities, so each must be at least 0 and their sum at most 1 "
+        "(faster cells need a shorter step)"
+    )
+
+    def __init__(
+        self,
+        *,
+        rows: int = 24,
+        columns: int = 32,
+        cell_diameter: float = 18.75,
+        window: Window | None = None,
+        replicates: int | None = None,
+        cells: int | None = None,
+        seeded_rows: int | None = None,
+        seeding: Any = None,
+        initial_sites: Sequence[Any] | None = None,
+        step: Duration = "2.5 min",
+        duration: Duration | None = None,
+        times: Sequence[Duration] | None = None,
+        tracked_cells: int = 5,
+        track_interval: Duration | None = None,
+    ) -> None:
+        options = {name: value for name, value in locals().items() if name != "self"}
+        self.__dict__.update(_setup=in_silico(**options), _real=False)
+
+    @classmethod
+    def like(cls, observed: Assay, *, step: Duration | None = None) -> Self:
+        """The model of the user's own wells.
+
+        Each replicate starts from its well's first image and is imaged at that well's times. Each track
+        follows the cell nearest to the start of an observed track, and is recorded at that track's times.
+
+        Parameters
+        ----------
+        step : time, optional
+            By default the step is short enough for the prior to reach 2,000 µm²/h and 0.24/h.
+        """
+        if not isinstance(observed, Assay):
+            raise TypeError(f"like() needs an Assay from read_assay, but got {type(observed).__name__}.")
+        model = cls.__new__(cls)
+        model.__dict__.update(_setup=mirroring(observed, step), _real=True)
+        return model
+
+    def for_data(self, observed: Assay) -> Self:
+        """This model, with its step and its default prior, mirroring other wells."""
+        model = copy.copy(self)
+        setup = mirroring(observed, f"{self.step_hours!r} h")._replace(top=self._setup.top)
+        model.__dict__.update(_setup=setup, _real=True)
+        return model
+
+    def replicates_vary(self, data: Any) -> bool:
+        """Real wells differ, and the replicates of an assay in silico do not."""
+        return self._real
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("_") or hasattr(ExclusionProcess, name) or type(self) is ExclusionProcess:
+            raise AttributeError(f"A model cannot be changed. Make a new one to set {name}.")
+        super().__setattr__(name, value)
+
+    @property
+    def lattice(self) -> Lattice:
+        """The sites in view."""
+        return self._setup.lattice
+
+    @property
+    def step_hours(self) -> float:
+        return self._setup.step
+
+    @property
+    def bounds(self) -> Mapping[str, tuple[float, float]]:  # type: ignore[override]
+        return MappingProxyType({"p_move": (0.0, self._setup.top[0]), "p_divide": (0.0, self._setup.top[1])})
+
+    @property
+    def rates(self) -> Mapping[str, Rate]:  # type: ignore[override]
+        return {
+            "diffusivity": Rate("p_move", self.lattice.spacing**2 / (4 * self.step_hours), "µm²/h"),
+            "proliferation_rate": Rate("p_divide", 1 / self.step_hours, "1/h"),
+        }
+
+    @property
+    def statistics(self) -> Sequence[str]:  # type: ignore[override]
+        tracked = len(self._setup.schedule.point_time) > 0
+        if self._real:
+            return _COARSE + ("displacement",) * tracked
+        return _COARSE + _FINE + ("displacement", "tortuosity") * tracked
+
+    @property
+    def largest_batch(self) -> int:
+        """How many draws `simulate_batch` can be given while its arrays stay small."""
+        schedule = self._setup.schedule
+        sites = schedule.well_images[-1] * self.lattice.sites + len(schedule.point_time)
+        return max(1, _BATCH_BYTES // (4 * int(sites)))
+
+    def possible(self, theta: np.ndarray) -> np.ndarray:
+        return (theta >= 0).all(axis=1) & (theta.sum(axis=1) <= 1 + 1e-12)
+
+    def design(self) -> dict[str, Any]:
+        return dict(self._setup.design)
+
+    def settings(self) -> dict[str, Any]:
+        plan = self._setup.plan
+        seeding = fingerprint([plan.pools, plan.well_cells, plan.seen_as, plan.track_anchor])
+        return {**self.design(), "step (h)": self.step_hours, "seeding and window": seeding}
+
+    def simulate(self, parameters: Mapping[str, float], *, seed: int | None = None, progress: bool = True) -> Assay:
+        """One assay, at `p_move` and `p_divide` or at `diffusivity` and `proliferation_rate`."""
+        theta = as_row(parameters, self.parameters, self.rates)[None]
+        seeds = Streams.from_seed(seed).child("one data set").seeds(1)
+        with compilation_bar(show=progress):
+            return Assay.from_batch(self.simulate_batch(theta, seeds), self._setup.names)
+
+    def simulate_batch(self, theta: np.ndarray, seeds: np.ndarray) -> AssayBatch:
+        """One assay for each row of (`p_move`, `p_divide`) and each random 64-bit seed."""
+        theta, seeds = self.checked_batch(theta, seeds)
+        schedule = self._setup.schedule
+        images = len(theta) * schedule.well_images[-1]
+        # Room for full lattices. Images are packed, so memory that is not needed is never touched.
+        cells = np.empty((images * self.lattice.sites + 1, 2), np.int16)
+        points = np.empty((len(theta), len(schedule.point_time), 2), np.int16)
+        starts = np.empty(images + 1, np.int64)
+        packed_points = points.view(np.int32).reshape(points.shape[:2])
+        run_plan(self._setup.plan, theta, seeds, cells.view(np.int32).ravel(), starts, packed_points)
+        return AssayBatch(self.lattice, schedule, cells[: starts[-1]], starts, points)
+
+    def __repr__(self) -> str:
+        schedule, lattice = self._setup.schedule, self.lattice
+        return (
+            f"<{type(self).__name__}: {schedule.wells} × ({lattice.rows} rows × {lattice.columns} columns of "
+            f"{lattice.spacing:.4g} µm), to {schedule.later_times[0][-1]:g} h in steps of "
+            f"{self.step_hours * 60:.3g} min, {schedule.well_tracks[-1]} tracks>"
+        )

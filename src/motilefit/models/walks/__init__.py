@@ -1,0 +1,1 @@
+"""Random walks in an imaged volume."""

@@ -1,0 +1,179 @@
+"""The two ways to lay out a walk's movies: from options, or after real tracks."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._checks import number_from_zero, positive_number, whole_number
+from ...data.assay import fingerprint
+from ...data.assay_batch import offsets
+from ...data.movie import Movie
+from ...data.tracks import Tracks
+from ...data.units import Duration, to_hours
+from ...running.memory import require_memory
+from .kernel import Stage
+
+PAPER_MARGIN, PAPER_TOP_SPEED = 0.1, 25.0
+PAPER_TYPICAL_SPEED = 7.5
+MOST_POINTS = 100_000_000  # cells × frames, over the movies of one data set
+#: The share of the space that cells may fill. Placing them one by one jams at 0.55 in 2D and 0.38 in 3D.
+_FULLEST = {2: 0.5, 3: 0.33}
+_BYTES_A_POINT = 40  # at the peak of simulating and measuring one data set
+_COLUMNS_A_CELL = 6
+_FEWEST_IN_VIEW = 8
+
+
+class Setup(NamedTuple):
+    stage: Stage
+    origins: np.ndarray
+    names: tuple[str, ...]
+    typical_speed: float  # sets the scale of the default bounds
+    top_speed: float
+    design: dict[str, Any]
+
+
+class _Scene(NamedTuple):
+    origin: np.ndarray
+    size: np.ndarray
+    in_view: float
+    frames: int
+    interval: float
+    patterns: Sequence[np.ndarray] = ()
+
+
+def in_silico(
+    *,
+    volume: Sequence[float],
+    cells: int,
+    cell_diameter: float,
+    frame_interval: Duration,
+    duration: Duration,
+    replicates: int,
+    margin: float,
+    periodic: bool,
+    top_speed: float,
+) -> Setup:
+    """Check the options of `Walk`, which explains them."""
+    if np.shape(volume) not in ((2,), (3,)):
+        raise ValueError(f"volume is {volume!r}, but it must be two or three lengths in µm.")
+    size = np.array([positive_number(side, "Each side of volume") for side in volume])
+    interval = to_hours(frame_interval, "frame_interval") * 60
+    frames = math.floor(to_hours(duration, "duration") * 60 / interval + 1e-9) + 1
+    if frames < 2:
+        raise ValueError(f"duration={duration!r} is shorter than frame_interval={frame_interval!r}.")
+    scene = _Scene(np.zeros(len(size)), size, whole_number(cells, "cells"), frames, interval)
+    scenes, top = [scene] * whole_number(replicates, "replicates"), positive_number(top_speed, "top_speed")
+    stage = _stage(scenes, cell_diameter, number_from_zero(margin, "margin"), periodic=periodic, least_net=0.0)
+    design = {
+        "number of movies": len(scenes),
+        "dimensions": len(size),
+        "frame intervals (min)": [round(interval, 6)] * len(scenes),
+        "min_displacement": 0.0,
+        "cells at the start": _about(cells * len(scenes)),
+        "frames": {"from": frames // 2, "to": frames + 1},
+    }
+    names = tuple(f"replicate {number + 1}" for number in range(len(scenes)))
+    return Setup(stage, np.zeros((len(scenes), 3)), names, PAPER_TYPICAL_SPEED * top / PAPER_TOP_SPEED, top, design)
+
+
+def mirroring(tracks: Tracks, cell_diameter: float, top_speed: float | None) -> Setup:
+    speeds = np.concatenate([_speeds(movie) for movie in tracks.movies])
+    if not len(speeds) or speeds.max() <= 1e-6:
+        raise ValueError(
+            "No cell in these tracks moves from one frame to the next, so there is nothing for a walk to fit. "
+            "Check the columns that were read as the track and the position."
+        )
+    # A few tracking errors must not set the scale.
+    fastest = float(np.quantile(speeds[speeds > 1e-6], 0.999))
+    typical = float(np.sqrt(np.mean(np.minimum(speeds, fastest) ** 2)))
+    diameter = number_from_zero(cell_diameter, "cell_diameter")
+    scenes = [_scene_of(movie, diameter, filtered=tracks.min_displacement > 0) for movie in tracks.movies]
+    stage = _stage(scenes, diameter, PAPER_MARGIN, periodic=True, least_net=float(tracks.min_displacement))
+    origins = np.array([np.pad(scene.origin, (0, 3 - tracks.dimensions)) for scene in scenes])
+    top = fastest if top_speed is None else positive_number(top_speed, "top_speed")
+    design = tracks.design() | {name: _about(tracks.sizes()[name]) for name in ("tracks", "points")}
+    design["points"]["from"] //= 4  # simulated tracks fall short if their cells leave the volume too fast
+    return Setup(stage, origins, tracks.names, typical, top, design)
+
+
+def _about(count: int) -> dict[str, int]:
+    slack = 0.25 * count + 3 * math.sqrt(count)
+    return {"from": max(0, math.floor(count - slack)), "to": math.ceil(count + slack)}
+
+
+def stage_fingerprint(stage: Stage) -> str:
+    return fingerprint([np.ravel(part) for part in stage])
+
+
+def _speeds(movie: Movie) -> np.ndarray:
+    steps = (np.diff(movie.track) == 0) & (np.diff(movie.frame) == 1)
+    return np.linalg.norm(np.diff(movie.position, axis=0)[steps], axis=1) / movie.frame_interval
+
+
+def _scene_of(movie: Movie, diameter: float, *, filtered: bool) -> _Scene:
+    dimensions = movie.position.shape[1]
+    if not len(movie.track):
+        return _Scene(np.zeros(dimensions), np.full(dimensions, 100 + 10 * diameter), 1, 2, movie.frame_interval)
+    starts = np.flatnonzero(np.diff(movie.track, prepend=-1))
+    low, high = np.minimum.reduceat(movie.position, starts), np.maximum.reduceat(movie.position, starts)
+    # Few tracks do not reach the edges of the volume that was imaged, so it is taken to be larger than theirs.
+    pad = 3 * (np.linalg.norm(high - low, axis=1).max() + diameter) / len(starts) ** 2 + 1e-3
+    size = high.max(axis=0) - low.min(axis=0) + 2 * pad
+    patterns = sorted((frames - frames[0] for frames in np.split(movie.frame, starts[1:])), key=lambda p: -p[-1])
+    frames = int(np.ptp(movie.frame)) + 1
+    seen = sum(pattern[-1] + 1 for pattern in patterns) / frames
+    # Trackers and filters drop cells that were there, and cutting tracks to pattern wastes some of their length.
+    wanted = max(seen * (4 if filtered else 1.25), np.bincount(movie.frame).max(), _FEWEST_IN_VIEW)
+    room = 0.8 * _FULLEST[dimensions] * size.prod() / max(_cell_size(diameter, dimensions), 1e-300)
+    return _Scene(
+        low.min(axis=0) - pad, size, max(seen, min(wanted, room)), max(frames, 2), movie.frame_interval, patterns
+    )
+
+
+def _cell_size(diameter: float, dimensions: int) -> float:
+    return math.pi / 4 * diameter**2 if dimensions == 2 else math.pi / 6 * diameter**3
+
+
+def _stage(scenes: Sequence[_Scene], cell_diameter: float, margin: float, *, periodic: bool, least_net: float) -> Stage:
+    diameter, size = number_from_zero(cell_diameter, "cell_diameter"), np.array([scene.size for scene in scenes])
+    dimensions = size.shape[1]
+    density = np.array([scene.in_view for scene in scenes]) / size.prod(axis=1)
+    if (filled := density.max() * _cell_size(diameter, dimensions)) > _FULLEST[dimensions]:
+        raise ValueError(
+            f"Cells of cell_diameter={diameter:g} µm would fill {filled:.0%} of the space, and they can be placed "
+            f"only up to {_FULLEST[dimensions]:.0%}. Give a smaller cell_diameter, or 0 for cells that never collide."
+        )
+    margins = np.maximum(margin * size, (4 * diameter - size) / 2)  # the search for contacts needs this much space
+    sides = size + 2 * margins
+    cells = np.maximum(np.rint(density * sides.prod(axis=1)), 1)
+    frames = np.array([scene.frames for scene in scenes])
+    if cells @ frames > MOST_POINTS:
+        raise ValueError(
+            f"These movies need {cells @ frames:,.0f} simulated positions, and the limit is {MOST_POINTS:,}. Check "
+            "the frame interval, or use fewer movies."
+        )
+    what = f"Movies with {cells @ frames:,.0f} simulated positions"
+    require_memory(_BYTES_A_POINT * (cells @ frames), what, "Check the frame interval, or use fewer movies.")
+    # Cells stop a hair apart, so that rounding to float32 cannot make them overlap.
+    contact = diameter * (1 + 1e-4) + 2e-6 * sides.max() if diameter else 0.0
+    width = np.maximum(np.sqrt(sides[:, :2].prod(axis=1) / (_COLUMNS_A_CELL * cells)), 1.5 * contact)
+    if dimensions == 2:
+        sides, margins = np.column_stack([sides, sides.max(axis=1)]), np.pad(margins, ((0, 0), (0, 1)))
+    patterns = [pattern for scene in scenes for pattern in scene.patterns]
+    return Stage(
+        sides=sides.astype(np.float32),
+        margins=margins.astype(np.float32),
+        bins=np.maximum(sides[:, :2] // width[:, None], 2).astype(np.int64),
+        cells=cells.astype(np.int64),
+        frames=frames.astype(np.int64),
+        intervals=np.array([scene.interval for scene in scenes], float),
+        contact=float(contact),
+        periodic=bool(periodic),
+        flat=dimensions == 2,
+        movie_patterns=offsets([len(scene.patterns) for scene in scenes]),
+        pattern_starts=offsets([len(pattern) for pattern in patterns]),
+        pattern_offsets=np.concatenate([[], *patterns]).astype(np.int32),
+        least_net=least_net,
+    )

@@ -1,0 +1,242 @@
+"""What all random walks share: spheres in an imaged volume. A walk adds only a rule for steering them."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ...data.track_batch import TrackBatch
+from ...data.tracks import Tracks
+from ...data.units import Duration
+from ...running.progress import compilation_bar
+from ...running.seeds import Streams
+from ..base import Model, as_row
+from .imaging import Output
+from .kernel import run_walk
+from .setup import PAPER_MARGIN, PAPER_TOP_SPEED, Setup, in_silico, mirroring, stage_fingerprint
+from .steering import GIVEN_HEADINGS, GIVEN_TURNS
+
+_BATCH_BYTES = 12_000_000
+_STATISTICS = (
+    *("speed_quantiles", "turn_quantiles", "meandering_quantiles", "track_speeds", "track_turns"),
+    *("turn_by_speed", "speed_turn_correlation", "displacement_autocorrelation", "step_autocorrelation", "msd_growth"),
+)
+
+
+class Steps(NamedTuple):
+    """What a walk's `steer` is asked for: `count` steps of `dt` minutes, for each of `cells` cells."""
+
+    count: int  # type: ignore[assignment]
+    cells: int
+    dt: float
+    dimensions: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.count, self.cells
+
+
+class Walk(Model):
+    """Spheres that walk without overlapping, of which those in an imaged volume are tracked.
+
+    Each step a cell turns and then advances. A move stops at the first contact, and the cell then heads along
+    the tangent. A cell that leaves the volume and returns starts a new track.
+
+    With no options these are the T cell movies of Read et al. (2016). For real tracks use `like`. For a walk of
+    your own, subclass this with `bounds` and `steer`.
+
+    Parameters
+    ----------
+    volume : tuple of float
+        The imaged x, y and z in µm, or x and y for a 2D walk.
+    cells : int
+        How many are in view at the start, on average.
+    cell_diameter : float
+        In µm. With 0, cells pass through each other.
+    frame_interval, duration : time
+    replicates : int
+        The movies in one data set.
+    margin : float
+        Cells also start in this share of the volume's sides beyond each face, at the same density.
+    periodic : bool
+        Whether a cell that leaves the margin comes back on the other side, which keeps the density steady.
+    top_speed : float
+        In µm/min. The inverse walks do not turn at this speed, and the default bounds are in proportion to it.
+    bounds : dict, optional
+        A (low, high) for any parameter, in place of the default.
+    """
+
+    _setup: Setup
+    statistics: Sequence[Any] = _STATISTICS
+    #: How many steps a cell takes from one frame to the next.
+    steps_a_frame = 1
+
+    def __init__(
+        self,
+        *,
+        volume: Sequence[float] = (412, 412, 100),
+        cells: int = 100,
+        cell_diameter: float = 7,
+        frame_interval: Duration = "30 s",
+        duration: Duration = "30 min",
+        replicates: int = 10,
+        margin: float = PAPER_MARGIN,
+        periodic: bool = False,
+        top_speed: float = PAPER_TOP_SPEED,
+        bounds: Mapping[str, tuple[float, float]] | None = None,
+    ) -> None:
+        options = {name: value for name, value in locals().items() if name not in ("self", "bounds")}
+        self._start(in_silico(**options), bounds)
+
+    @classmethod
+    def like(
+        cls,
+        tracks: Tracks,
+        *,
+        cell_diameter: float = 7,
+        top_speed: float | None = None,
+        bounds: Mapping[str, tuple[float, float]] | None = None,
+    ) -> Self:
+        """The walk, filmed as the user's own movies were.
+
+        Each movie lends its volume, frame interval, duration and density, and the simulated tracks are cut to
+        the lengths and gaps of the real ones. The default bounds follow the speeds and the frame interval.
+
+        Parameters
+        ----------
+        top_speed : float, optional
+            By default the 99.9th percentile of the observed speeds.
+        """
+        if not isinstance(tracks, Tracks):
+            raise TypeError(f"like() needs Tracks from read_tracks, but got {type(tracks).__name__}.")
+        walk = cls.__new__(cls)
+        walk._start(mirroring(tracks, cell_diameter, top_speed), bounds)
+        return walk
+
+    def _start(self, setup: Setup, given: Mapping[str, tuple[float, float]] | None) -> None:
+        self.__dict__["_setup"] = setup
+        bounds, given = dict(self.default_bounds()), given or {}
+        if not bounds:
+            raise TypeError(f"{type(self).__name__} has no parameters. Give the class a dict called bounds.")
+        if unknown := [name for name in given if name not in bounds]:
+            raise ValueError(f"bounds has {unknown}, but the parameters are {list(bounds)}.")
+        bounds |= given
+        for name, pair in bounds.items():
+            if np.shape(pair) != (2,) or not -np.inf < pair[0] < pair[1] < np.inf:
+                raise ValueError(f"The bounds of {name} are {pair!r}, but they must be finite and have low < high.")
+        self.__dict__["bounds"] = bounds
+        self.require_possible(np.array(list(bounds.values()), float).T)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "_setup" or hasattr(type(self), name):
+            raise AttributeError(f"A model cannot be changed. Make a new one to set {name}.")
+        super().__setattr__(name, value)
+
+    def default_bounds(self) -> Mapping[str, tuple[float, float]]:
+        """The class's `bounds`. Override this to scale them by `typical_speed` or `frame_interval`."""
+        return self.bounds
+
+    def steer(self, parameters: Mapping[str, float], steps: Steps, generator: np.random.Generator) -> Mapping[str, Any]:
+        """What the cells of one movie would do if nothing were in their way.
+
+        Returns
+        -------
+        dict
+            "speed" in µm/min, and either "turn" in °/min or "heading". Speed and turn must broadcast to
+            `steps.shape`. A turn is made in a random plane, or in 2D to a random side. Headings have a last
+            axis of x, y and, in 3D, z. Their length does not matter, and 0 keeps the cell's last heading.
+        """
+        raise NotImplementedError(f"{type(self).__name__} needs a steer method.")
+
+    @property
+    def typical_speed(self) -> float:
+        """The root mean square speed of the mirrored tracks, or else 0.3 of `top_speed`, in µm/min."""
+        return self._setup.typical_speed
+
+    @property
+    def top_speed(self) -> float:
+        return self._setup.top_speed
+
+    @property
+    def frame_interval(self) -> float:
+        """The shortest of the movies' intervals, in minutes."""
+        return float(self._setup.stage.intervals.min())
+
+    @property
+    def largest_batch(self) -> int:
+        """How many draws `simulate_batch` can be given while its arrays stay small."""
+        return max(1, _BATCH_BYTES // (20 * int(self._setup.stage.cells @ self._setup.stage.frames)))
+
+    def design(self) -> dict[str, Any]:
+        return dict(self._setup.design)
+
+    def settings(self) -> dict[str, Any]:
+        stage = self._setup.stage
+        scale = {"cells": stage.cells, "frames": stage.frames, "top_speed": self.top_speed}
+        return {**self.design(), **scale, "bounds": dict(self.bounds), "movies": stage_fingerprint(stage)}
+
+    def simulate(self, parameters: Mapping[str, float], *, seed: int | None = None, progress: bool = True) -> Tracks:
+        """One set of movies."""
+        seeds = Streams.from_seed(seed).child("one data set").seeds(1)
+        with compilation_bar(show=progress):
+            (movies,) = self.simulate_batch(as_row(parameters, self.parameters, {})[None], seeds).replicates()
+        exact = (movie._replace(time=movie.frame * movie.frame_interval) for movie in movies)
+        return Tracks(tuple(exact), self._setup.names, self._setup.stage.least_net)
+
+    def simulate_batch(self, theta: np.ndarray, seeds: np.ndarray) -> TrackBatch:
+        """One set of movies for each row of parameters and each random 64-bit seed."""
+        theta, seeds = self.checked_batch(theta, seeds)
+        stage = self._setup.stage
+        kind, rules, given = self._rules(theta, seeds)
+        mirrored = len(stage.pattern_offsets) > 0
+        points = len(theta) * (len(stage.pattern_offsets) if mirrored else int(stage.cells @ stage.frames))
+        tracks = len(theta) * len(stage.pattern_starts) if mirrored else points
+        position, frame, time = np.empty((3, points), "f4"), np.empty(points, "i4"), np.empty(points, "f4")
+        out = Output(position, frame, time, np.empty((tracks, 2), np.int64), np.zeros(2, np.int64))
+        movie_tracks = np.empty(len(theta) * len(stage.cells) + 1, np.int64)
+        run_walk(stage, kind, self.steps_a_frame, rules.astype("f4", order="C"), given, seeds, out, movie_tracks)
+        spans, dimensions = out.spans[: out.filled[1]], 2 if stage.flat else 3
+        return TrackBatch(position, frame, time, spans, movie_tracks, stage.intervals, self._setup.origins, dimensions)
+
+    def _rules(self, theta: np.ndarray, seeds: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
+        """The kind of rule, a row of numbers for each draw, and any moves that were drawn in Python."""
+        stage, kinds, moves = self._setup.stage, set(), []
+        for row, seed in zip(theta.tolist(), seeds.tolist(), strict=True):
+            parameters, generator = dict(zip(self.parameters, row, strict=True)), np.random.default_rng(seed)
+            for cells, frames, interval in zip(stage.cells, stage.frames, stage.intervals, strict=True):
+                count, dt = int(frames - 1) * self.steps_a_frame, float(interval) / self.steps_a_frame
+                steps = Steps(count, int(cells), dt, 2 if stage.flat else 3)
+                steering = self.steer(MappingProxyType(parameters), steps, generator)
+                moves.append(_as_moves(steering, steps, type(self).__name__).ravel())
+                kinds.add(GIVEN_TURNS if "turn" in steering else GIVEN_HEADINGS)
+        if len(kinds) > 1:
+            raise ValueError(f"{type(self).__name__}.steer must always return turn, or always heading.")
+        return kinds.pop(), theta, np.concatenate(moves)
+
+    def __repr__(self) -> str:
+        stage = self._setup.stage
+        return (
+            f"<{type(self).__name__}: {len(stage.cells)} movies in {2 if stage.flat else 3}D, up to "
+            f"{stage.cells.max()} cells and {stage.frames.max()} frames>"
+        )
+
+
+def _as_moves(steering: Mapping[str, Any], steps: Steps, name: str) -> np.ndarray:
+    if not isinstance(steering, Mapping) or set(steering) not in ({"speed", "turn"}, {"speed", "heading"}):
+        raise ValueError(f'{name}.steer must return a dict of "speed" and either "turn" or "heading".')
+    moves = np.zeros((steps.count, 4, steps.cells), np.float32)
+    try:
+        moves[:, 0] = steering["speed"]
+        if "turn" in steering:
+            moves[:, 1] = steering["turn"]
+        else:
+            heading = np.broadcast_to(steering["heading"], (*steps.shape, steps.dimensions))
+            length = np.linalg.norm(heading, axis=-1, keepdims=True)
+            moves[:, 1 : 1 + steps.dimensions] = (heading / np.where(length > 0, length, 1)).transpose(0, 2, 1)
+    except ValueError as error:
+        shapes = {key: np.shape(value) for key, value in steering.items()}
+        raise ValueError(f"{name}.steer returned the shapes {shapes}, which do not fit {steps}.") from error
+    if not np.isfinite(moves).all() or not 0 <= moves[:, 0].min() <= moves[:, 0].max() <= 1e6:
+        raise ValueError(f"{name}.steer must return finite numbers, and speeds from 0 to 1,000,000 µm/min.")
+    return moves

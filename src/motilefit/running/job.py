@@ -1,0 +1,154 @@
+"""One long job: its seed, where its work runs, and where finished work is kept.
+
+A job is a function of its seed, and nearly all of its time goes into rows of numbers that can be computed apart.
+So it is resumed by running it again from the start, with the rows that were finished read back from disk.
+"""
+
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from numbers import Number
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from tqdm.auto import tqdm
+
+from .._checks import whole_number
+from .checkpoint import Checkpoint
+from .digest import digest
+from .seeds import Streams
+from .storage import PathLike
+from .threads import run_in_batches
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+    from .cluster import Shipment
+
+Workers: TypeAlias = "int | Client | None"
+
+
+class Task(NamedTuple):
+    """A function from arrays with a row for each piece of work to `width` numbers for each."""
+
+    function: Callable[..., np.ndarray]
+    #: Anything that tells this function from the job's others. With `Job.identify`, it must fix the results.
+    label: Any
+    width: int
+    #: The most rows to give the function at once.
+    largest: int = 1
+    thread_safe: bool = True
+
+
+class Job:
+    """With a `checkpoint`, use it in a `with` block and call `identify` before any work.
+
+    Attributes
+    ----------
+    threads : int or None
+        The number that the user asked for, if any.
+    """
+
+    def __init__(self, seed: int | None = None, workers: Workers = None, checkpoint: PathLike | None = None) -> None:
+        self.streams, self._client = Streams.from_seed(seed), _as_client(workers)
+        self.threads = None if workers is None or self._client is not None else whole_number(workers, "workers")
+        self._numbers = itertools.count()
+        self._shipments: dict[str, Shipment] = {}
+        self._checkpoint = None if checkpoint is None else Checkpoint(checkpoint)
+        if seed is None and self._checkpoint is not None and self._checkpoint.identity:
+            self.streams = Streams(int(self._checkpoint.identity["seed"]))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._shipments.clear()
+        if self._checkpoint is not None:
+            self._checkpoint.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy, as on a worker, has neither the cluster nor the folder."""
+        return Job, (self.streams.seed, self.threads)
+
+    def number(self) -> int:
+        """A label for a task. A job makes its tasks in the same order every time."""
+        return next(self._numbers)
+
+    def identify(self, name: str, *parts: Callable[[], Mapping[str, Any]], data: Any = None) -> None:
+        """Refuse progress that was made with anything else. `parts` are called only if there is a checkpoint."""
+        if self._checkpoint is not None:
+            found = [part() for part in parts]
+            aspects = {**{key: [each[key] for each in found] for key in found[0]}, "data set": data}
+            digests = {key: digest(value) for key, value in aspects.items()}
+            self._checkpoint.claim({"job": name, "seed": str(self.streams.seed), **digests})
+
+    def run(self, task: Task, *arguments: np.ndarray, threads: int, bar: tqdm | None = None) -> np.ndarray:
+        rows, checkpoint = np.empty((len(arguments[0]), task.width)), self._checkpoint
+        if checkpoint is None:
+            self._compute(task, arguments, rows.__setitem__, threads, bar)
+        elif len(rows):
+            name, keys = digest(task.label), np.hstack([_as_bytes(argument) for argument in arguments])
+            missing = checkpoint.recall(name, keys, rows)
+            if bar is not None:
+                bar.update(len(rows) - len(missing))
+
+            def deliver(part: slice, values: np.ndarray) -> None:
+                rows[missing[part]] = values
+                checkpoint.keep(name, keys[missing[part]], values)
+
+            self._compute(task, [argument[missing] for argument in arguments], deliver, threads, bar)
+        return rows
+
+    def _compute(
+        self,
+        task: Task,
+        arguments: Sequence[np.ndarray],
+        deliver: Callable[[slice, np.ndarray], None],
+        threads: int,
+        bar: tqdm | None,
+    ) -> None:
+        def here(part: slice) -> None:
+            deliver(part, task.function(*(argument[part] for argument in arguments)))
+
+        def from_afar(part: slice, values: np.ndarray) -> None:
+            deliver(part, values)
+            if bar is not None:
+                bar.update(len(values))
+
+        count = len(arguments[0])
+        if self._client is None:
+            run_in_batches(here, count, workers=threads, largest=task.largest, bar=bar)
+        elif (shipment := self._shipment(task)).is_worth_sending(count):
+            shipment.run(arguments, from_afar)
+        else:
+            run_in_batches(here, count, workers=1, largest=task.largest, bar=bar)
+
+    def _shipment(self, task: Task) -> "Shipment":
+        from .cluster import Shipment
+
+        if (name := digest(task.label)) not in self._shipments:
+            # Tasks come one after another, so the cluster need hold only the latest.
+            self._shipments = {
+                name: Shipment(self._client, task.function, largest=task.largest, thread_safe=task.thread_safe)
+            }
+        return self._shipments[name]
+
+
+def _as_client(workers: Any) -> Any:
+    if workers is None or isinstance(workers, Number):
+        return None
+    from distributed import Client
+
+    if not isinstance(workers, Client):
+        raise ValueError(
+            f"workers must be a whole number of threads or a dask.distributed.Client, but it is {workers!r:.80}. "
+            "For a cluster, give Client(cluster)."
+        )
+    if workers.status != "running":
+        raise ValueError(f"workers is a Dask client that is {workers.status}. Give one that is running.")
+    return workers
+
+
+def _as_bytes(argument: np.ndarray) -> np.ndarray:
+    if argument.dtype.hasobject:
+        argument = np.array([digest(value) for value in argument], "S")
+    return np.ascontiguousarray(argument).reshape(len(argument), -1).view(np.uint8)

@@ -1,0 +1,1 @@
+"""The maximum likelihood estimate, by ABC data cloning."""

@@ -1,0 +1,198 @@
+"""The maximum likelihood estimate by ABC data cloning: the start, the tolerances and the stages."""
+
+import itertools
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyabc
+from tqdm.auto import tqdm
+
+from ..._checks import positive_number, whole_number
+from ...abc.foreign import PyabcModel, calibrated
+from ...abc.model import Model
+from ...inference.estimator.adjustment import adjust_rows
+from ...inference.pilot import run_pilot
+from ...inference.simulator import Simulator
+from ...results.cautions import FitWarning
+from ...running.job import Job, Workers
+from ...running.progress import progress_bar
+from ...running.seeds import Streams
+from ...running.storage import PathLike
+from .chains import Stage, Target, covariance_of, least_tolerance, random_walk, with_clones
+from .result import build_estimate, trouble_with
+
+_PILOT = 20_000  # at most
+_START = 1000
+_WALKS = 5
+_AT_ONE_POINT = 200
+
+
+def data_cloning(
+    model: Any,
+    observed: Any,
+    *,
+    statistics: Any = None,
+    prior: Any = None,
+    distance: Any = None,
+    clones: Sequence[int] = (1, 2, 3, 4),
+    tolerance: float | None = None,
+    iterations: int = 400,
+    chains: int = 4,
+    seed: int | None = None,
+    workers: Workers = None,
+    checkpoint: PathLike | None = None,
+    progress: bool = True,
+) -> Any:
+    """Estimate the maximum of the likelihood by ABC-DC (Picchini & Anderson 2017).
+
+    The likelihood is raised to the power K by simulating K clones of the data at each proposal. The chains then
+    gather at its maximum with a variance that falls as 1/K, unless the data cannot identify a parameter.
+
+    Parameters
+    ----------
+    model
+        One of ours, a `pyabc.Model`, or a function from parameters to a dict of statistics. The last two need
+        `prior`, and `observed` as a dict.
+    distance : pyabc distance or function of (x, x_0), optional
+        It is calibrated on draws from the prior. By default, the distance between learned summaries.
+    clones : rising list of int
+        The K of each stage, from 1.
+    tolerance : float, optional
+        The final ε of the kernel exp(−d² / 2ε²). By default, the smallest at which the last stage will mix.
+    iterations : int
+        For each chain and stage. The last has twice as many, and a stage that mixes badly is run again for longer.
+    observed, statistics, prior, chains, seed, workers, checkpoint, progress
+        As for `fit`.
+
+    Returns
+    -------
+    arviz.InferenceData or, under ArviZ 1, xarray.DataTree
+        `estimate` holds each parameter's MLE, standard error, 90% interval and test of identifiability; see
+        `studies.summary_table`.
+        `posterior` is the last stage widened by √K, so that ArviZ shows the real uncertainty. The chains as they
+        ran are in `tolerance_1`, ... and `clones_1`, ...; see `studies.cloning_stage`.
+
+    Warns
+    -----
+    FitWarning
+        If a parameter is not identifiable: its estimate is NaN unless the data confine it to under half of the
+        prior's width. If the chains are stuck: all estimates are NaN.
+    """
+    chains = whole_number(chains, "chains", least=2, most=100)
+    iterations = whole_number(iterations, "iterations", least=50)
+    counts = [whole_number(count, "Each of clones") for count in clones] if np.iterable(clones) else []
+    if len(counts) < 2 or counts[0] != 1 or any(later <= earlier for earlier, later in itertools.pairwise(counts)):
+        raise ValueError(f"clones is {clones!r}, but it must be rising numbers from 1, such as (1, 2, 3, 4).")
+    final = None if tolerance is None else positive_number(tolerance, "tolerance")
+    with Job(seed, workers, checkpoint) as job, progress_bar("Data cloning", show=progress) as bar:
+        streams, simulator = job.streams, _simulator_of(model, statistics, prior, observed, job)
+        threads = 1 if isinstance(simulator.model, PyabcModel) else simulator.workers(job.threads)
+        row = simulator.observe(observed)
+        simulator.require_room(8 * chains * iterations * counts[-1])  # the last stage, if it is run again for longer
+        job.identify("data_cloning", simulator.describe, data=row)
+        run = _Run(simulator, row, distance, streams, threads, bar)
+        walks = run.lower_the_tolerance(chains, iterations // 4, counts[-1], final)
+        stages = run.raise_the_clones(walks[-1], counts, iterations)
+        settings = {
+            **{"method": "data_cloning", "statistics": simulator.layout.names, "prior": simulator.prior.description},
+            "distance": "learned" if distance is None else getattr(distance, "__name__", type(distance).__name__),
+            **{"clones": counts, "tolerance": final, "iterations": iterations, "chains": chains},
+            **{"tolerances": [walk.tolerance for walk in walks], "simulations": run.simulations},
+        }
+        result, cautions = build_estimate(simulator, row, walks, stages, streams, settings, threads, bar)
+    for caution in cautions:
+        warnings.warn(caution, FitWarning, stacklevel=2)
+    return result
+
+
+def _simulator_of(model: Any, statistics: Any, prior: Any, observed: Any, job: Job) -> Simulator:
+    if isinstance(model, Model):
+        own = model.simulator
+        return Simulator(own.model, own.statistics if statistics is None else statistics, prior, observed, job=job)
+    if isinstance(model, pyabc.Model) or (callable(model) and not hasattr(model, "simulate")):
+        if statistics is not None:
+            raise ValueError("A pyabc model gives its own statistics. To use fewer, leave them out of observed.")
+        model = PyabcModel(model, prior, observed)
+    return Simulator(model, statistics, prior, observed, job=job)
+
+
+class _Run:
+    """Making one finds the distance, and the draws near the data from which the chains will start."""
+
+    def __init__(
+        self, simulator: Simulator, observed: np.ndarray, distance: Any, streams: Streams, workers: int, bar: tqdm
+    ) -> None:
+        self.simulator, self.observed, self.streams, self.workers, self.bar = simulator, observed, streams, workers, bar
+        self.known, self.simulations, region = np.isfinite(observed), 0, simulator.prior
+        self.distance: Callable[[np.ndarray], np.ndarray]
+        if distance is None:
+            pilot = run_pilot(simulator, observed, _PILOT, streams, workers=workers, bar=bar)
+            region, self.simulations, goal = pilot.prior, pilot.simulations, pilot.summaries(observed[self.known])
+            self.distance = lambda rows: np.linalg.norm(pilot.summaries(rows[:, self.known]) - goal, axis=1)
+        theta = region.sample(_START, streams.child("start").generator())
+        rows = self._simulate(theta, streams.child("start").seeds(_START))
+        if distance is not None:
+            by_name = dict(zip(simulator.card.parameters, theta.T, strict=True))
+            self.distance = calibrated(distance, simulator.layout, observed, by_name, rows)
+        squares = self._squares(rows)
+        near = np.argsort(squares)[: _START // 10]
+        if not np.isfinite(squares[near]).all():
+            raise ValueError("The distance is NaN or infinite in over 90% of the simulations. Narrow the prior.")
+        self.near, self.first_tolerance = theta[near], float(np.sqrt(squares[near].mean())) or 1.0
+        self.covariance = np.atleast_2d(np.cov(self.near.T))
+        self.target = Target(simulator.prior, self._measure)
+
+    def _simulate(self, theta: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        self.simulations += len(theta)
+        return self.simulator.run(theta, seeds, workers=self.workers, bar=self.bar)
+
+    def _squares(self, rows: np.ndarray) -> np.ndarray:
+        return np.nan_to_num(self.distance(rows) ** 2, nan=np.inf, posinf=np.inf)
+
+    def _measure(self, theta: np.ndarray, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        rows = self._simulate(theta, seeds)
+        return (rows - self.observed)[:, self.known], self._squares(rows)
+
+    def lower_the_tolerance(self, chains: int, steps: int, clones: int, final: float | None) -> list[Stage]:
+        """Chains start apart, and the tolerance falls in even ratios towards one that is found on the way."""
+        start = self.streams.child("chains").generator().choice(self.near, chains, replace=False)
+        goal = final or self._affordable(self.near, clones, self.streams.child("probe"))
+        tolerance, walks = max(self.first_tolerance, 2 * goal), list[Stage]()
+        for number in range(_WALKS):
+            own = self.streams.child("walk", number)
+            if walks:
+                goal = final or self._affordable(walks[-1].pooled, clones, own.child("probe"))
+                tolerance, start = tolerance * (goal / tolerance) ** (1 / (_WALKS - number)), walks[-1].theta[:, -1]
+            walks.append(random_walk(self.target, start, self.covariance, tolerance, steps, self.known.sum(), own))
+            self.covariance = covariance_of(walks[-1].pooled, self.covariance)
+        return walks
+
+    def _affordable(self, theta: np.ndarray, clones: int, streams: Streams) -> float:
+        # The mean of a curved ridge lies off it, so the draw nearest to the mean is used.
+        whitened = np.linalg.solve(np.linalg.cholesky(self.covariance), (theta - theta.mean(axis=0)).T)
+        central = theta[[(whitened**2).sum(axis=0).argmin()] * _AT_ONE_POINT]
+        least = least_tolerance(self._measure(central, streams.seeds(_AT_ONE_POINT))[1], clones, self.first_tolerance)
+        return max(least, self.first_tolerance / 300)  # a model without noise could afford any
+
+    def raise_the_clones(self, last: Stage, counts: Sequence[int], iterations: int) -> list[Stage]:
+        centre, stages = self._adjusted_centre(last), []
+        for clones in counts:
+            steps = iterations * (2 if clones == counts[-1] else 1)
+            for length in (steps, 4 * steps):
+                own = self.streams.child("clones", clones, length)
+                last = with_clones(self.target, last, centre, self.covariance, clones, length, own)
+                if trouble_with(last) is None:
+                    centre, self.covariance = last.pooled.mean(axis=0), covariance_of(last.pooled, self.covariance)
+                    break
+            stages.append(last)
+        return stages
+
+    def _adjusted_centre(self, walk: Stage) -> np.ndarray:
+        theta, first, repeats = np.unique(walk.pooled, axis=0, return_index=True, return_counts=True)
+        offsets = walk.offsets.reshape(len(walk.pooled), -1)[first]
+        if len(theta) < 20 or not np.isfinite(offsets).all():
+            return walk.pooled.mean(axis=0)
+        adjusted = adjust_rows(theta, offsets, repeats.astype(float), self.simulator.prior.bounds, "bounded")
+        return np.average(adjusted, axis=0, weights=repeats)

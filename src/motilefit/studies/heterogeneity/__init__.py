@@ -1,0 +1,1 @@
+"""Whether cells differ from each other."""

@@ -1,0 +1,94 @@
+"""Would identical cells, filmed in the same way, give tracks that differ as much as these?"""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+from scipy.stats import rankdata
+from tqdm.auto import tqdm
+
+from ..._jit import inlined
+from ...data.track_batch import TrackBatch
+from ...data.tracks import Tracks
+from ...models.walks.walk import Steps, Walk
+from ...running.seeds import Streams
+from ...running.threads import run_in_batches
+from ...stats.moments import correlation, paired_sums
+from ...stats.steps import steps_of
+
+_GRID = np.linspace(-4, 4, 2049)
+
+
+class _IdenticalCells(Walk):
+    """All cells draw from the data's pooled speeds and turns, with the data's short-term memory and coupling.
+
+    Memory matters, because a cell that is fast for a few steps would otherwise pass for a fast cell.
+    """
+
+    bounds = MappingProxyType({"speed_memory": (0, 1), "turn_memory": (0, 1), "coupling": (-1, 1)})
+    speeds: np.ndarray  # the quantiles at the normal scores of `_GRID`
+    turns: np.ndarray
+
+    def steer(self, parameters: Mapping[str, float], steps: Steps, generator: np.random.Generator) -> dict[str, Any]:
+        scores, coupling = generator.standard_normal((2, *steps.shape), np.float32), parameters["coupling"]
+        _remember(scores[0], parameters["speed_memory"])
+        _remember(scores[1], parameters["turn_memory"])
+        scores[1] = coupling * scores[0] + np.sqrt(1 - coupling**2) * scores[1]
+        places = np.clip((scores - _GRID[0]) / (_GRID[1] - _GRID[0]) + 0.5, 0, len(_GRID) - 1).astype(np.intp)
+        return {"speed": self.speeds[places[0]], "turn": self.turns[places[1]]}
+
+
+@inlined
+def _remember(noise: np.ndarray, memory: float) -> None:
+    """Turn each column into a first-order autoregression of unit variance."""
+    for step in range(1, len(noise)):
+        for cell in range(noise.shape[1]):
+            noise[step, cell] = memory * noise[step - 1, cell] + np.sqrt(1 - memory**2) * noise[step, cell]
+
+
+def between_track_share(batch: TrackBatch) -> np.ndarray:
+    """For each draw, the share of the variance of speeds, and of turns, that lies between a movie's tracks.
+
+    It is the intraclass correlation of a one-way analysis of variance, so it is near 0 if steps are independent.
+    """
+    steps, shares = steps_of(batch), []
+    movie, draw = batch.track_movie, batch.track_movie // len(batch.intervals)
+    for values, starts in ((steps.speed, steps.speed_starts), (steps.turn, steps.turn_starts)):
+        count, total, _, squares = paired_sums(values, values, starts, 0).T[:4]
+        filled = np.maximum(count, 1)
+        movie_mean = np.bincount(movie, total) / np.maximum(np.bincount(movie, count), 1)
+        parts = (count, count > 0, squares - total**2 / filled, count * (total / filled - movie_mean[movie]) ** 2)
+        n, tracks, within, between = (np.bincount(draw, part, len(batch)) for part in parts)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            inner, outer = within / (n - tracks), between / (tracks - len(batch.intervals))
+            shares.append((outer - inner) / (outer + (n / tracks - 1) * inner))
+    return np.column_stack(shares)
+
+
+def simulate_shares(
+    tracks: Tracks, count: int, cell_diameter: float, streams: Streams, *, workers: int, bar: tqdm
+) -> np.ndarray:
+    """`between_track_share` of `count` data sets of identical cells."""
+    walk, steps = _IdenticalCells.like(tracks, cell_diameter=cell_diameter), steps_of(tracks.batch)
+    walk.speeds, walk.turns = (np.quantile(v, ndtr(_GRID)).astype("f4") for v in (steps.speed, steps.turn))
+    speed, turn = (ndtri(rankdata(values) / (len(values) + 1)) for values in (steps.speed, steps.turn))
+    pairs = paired_sums(turn, speed[steps.turn_step], steps.turn_starts, 0)
+    coupling = float(np.clip(np.nan_to_num(correlation(pairs, tracks.batch.draw_tracks, True)[0]), -0.95, 0.95))
+    own_turn = turn - coupling * speed[steps.turn_step]
+    theta = np.tile([_memory(speed, steps.speed_starts), _memory(own_turn, steps.turn_starts), coupling], (count, 1))
+    shares, seeds = np.empty((count, 2)), streams.seeds(count)
+
+    def job(part: slice) -> None:
+        shares[part] = between_track_share(walk.simulate_batch(theta[part], seeds[part]))
+
+    run_in_batches(job, count, workers=workers, largest=walk.largest_batch, bar=bar)
+    return shares
+
+
+def _memory(scores: np.ndarray, starts: np.ndarray) -> float:
+    """The lag-1 correlation within a cell, from the growth of squared differences, in which a cell's mean cancels."""
+    sums = (paired_sums(scores, scores, starts, lag).sum(axis=0) for lag in (1, 2))
+    near, far = ((s[3] + s[4] - 2 * s[5]) / max(s[0], 1) for s in sums)
+    return float(np.clip(far / near - 1, 0, 0.95)) if near > 0 else 0.0
