@@ -45,3 +45,11 @@ def test_an_error_on_one_thread_stops_the_others():
     with pytest.raises(KeyError, match="on a helper"):
         run_in_batches(job, 10**8, workers=2, largest=1)
     assert len(done) < 10**7
+
+
+@pytest.mark.arviz
+def test_arviz_is_imported_even_if_the_cache_folder_cannot_be_made(tmp_path):
+    (tmp_path / "file").touch()
+    cache = str(tmp_path / "file" / "cache")
+    code = "import os, motilefit.results.posterior as p; print(p.import_arviz().__name__, os.environ['XDG_CACHE_HOME'])"
+    assert python(code, XDG_CACHE_HOME=cache).stdout == f"arviz {cache}\n"

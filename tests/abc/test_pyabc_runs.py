@@ -1,7 +1,5 @@
 """Our plug-ins inside a stock ABCSMC, together and one at a time."""
 
-import gc
-
 import numpy as np
 import pandas as pd
 import pyabc
@@ -9,6 +7,7 @@ import pytest
 from support import toys
 
 import motilefit as mf
+from motilefit.abc.internals import start_in_memory
 from motilefit.abc.proposals import FromPopulation
 from motilefit.inference.prior import read_prior
 
@@ -42,11 +41,25 @@ def assert_exact(history, prior, value):
     ids=["batched", "adaptive distance", "other transition", "other acceptor"],
 )
 def test_runs_find_the_exact_posterior_and_repeat_from_the_seed(parts):
-    model, before = toys.Gaussian(), (np.random.get_state()[1].copy(), gc.get_threshold())  # noqa: NPY002
+    model, before = toys.Gaussian(), np.random.get_state()[1].copy()  # noqa: NPY002
     one, again = (run(model, toys.seen(2), batches(), 3, **parts()) for _ in range(2))
     assert_exact(one, model.prior, 2)
     pd.testing.assert_frame_equal(one.get_distribution()[0], again.get_distribution()[0])
-    np.testing.assert_equal((np.random.get_state()[1], gc.get_threshold()), before)  # noqa: NPY002
+    np.testing.assert_equal(np.random.get_state()[1], before)  # noqa: NPY002
+
+
+@pytest.mark.parametrize("stop", [{"max_nr_populations": 3}, {"min_eps_diff": 0.2}, {"max_total_nr_simulations": 600}])
+def test_a_run_in_memory_equals_one_in_pyabcs_database(scratch, observed, stop):
+    adapter = mf.abc.Model(scratch, ["cell_count", "displacement"], progress=False)
+    stored, in_memory = (
+        pyabc.ABCSMC(adapter, scratch.prior, mf.abc.MADDistance(), 40, sampler=batches()) for _ in "ab"
+    )
+    stored.new("sqlite://", adapter.summarise(observed))
+    start_in_memory(in_memory, adapter.summarise(observed))
+    theirs, ours = stored.run(**stop), in_memory.run(**stop)
+    assert (ours.max_t, ours.total_nr_simulations) == (theirs.max_t, theirs.total_nr_simulations)
+    for found, expected in zip(ours.get_distribution(0, ours.max_t), theirs.get_distribution(), strict=True):
+        np.testing.assert_allclose(found, expected, rtol=1e-9)
 
 
 def test_batch_weights_equal_pyabcs():

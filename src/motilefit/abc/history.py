@@ -15,7 +15,6 @@ from ..results.posterior import PRIOR_DRAWS, build_posterior
 from ..running.progress import progress_bar
 from ..running.seeds import Streams
 from .distance import as_rows
-from .garbage import rare_collections
 from .model import Model
 
 
@@ -103,7 +102,6 @@ def adjust_population(
     return _adjusted(population, observed, theta, prior, method)
 
 
-@rare_collections()
 def _population(history: pyabc.History, m: int, t: int | None) -> list[pyabc.Particle]:
     finished = history.max_t is not None and 0 <= (history.max_t if t is None else t) <= history.max_t
     population = history.get_population(t).get_particles_by_model().get(m) if finished else None

@@ -1,13 +1,11 @@
 """A pyabc sampler that proposes, simulates and weighs whole batches."""
 
-import contextlib
 import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyabc
-from pyabc.inference.smc import identity
 from tqdm.auto import tqdm
 
 from .._checks import whole_number
@@ -17,7 +15,7 @@ from ..running.progress import progress_bar
 from ..running.seeds import Streams, borrowed_global_state
 from ..running.threads import count_workers
 from .distance import MADDistance
-from .garbage import rare_collections
+from .internals import keeps_statistics
 from .model import Model
 from .proposals import FromPopulation, FromPrior, PyabcPrior
 
@@ -59,18 +57,9 @@ class BatchSampler(pyabc.sampler.Sampler):
     ) -> None:
         super().__init__()
         count_workers(workers)
-        self._running = contextlib.ExitStack()
         self.population: list[pyabc.Particle] = []
         self.streams, self.workers, self.progress, self.simulations = (Streams.from_seed(seed), workers, progress, 0)
         self.max_simulations = math.inf if max_simulations is None else whole_number(max_simulations, "max_simulations")
-
-    def set_analysis_id(self, analysis_id: str) -> None:
-        """pyabc calls this as a run starts, and `stop` however it ends."""
-        super().set_analysis_id(analysis_id)
-        self._running.enter_context(rare_collections())
-
-    def stop(self) -> None:
-        self._running.close()
 
     def sample_until_n_accepted(
         self,
@@ -146,7 +135,7 @@ class _Generation:
 
     @classmethod
     def if_possible(cls, parts: Any, t: int, calibrating: bool) -> "_Generation | None":
-        if parts is None or len(parts.models) != 1 or parts.summary_statistics is not identity:
+        if parts is None or len(parts.models) != 1 or not keeps_statistics(parts):
             return None
         model, acceptor = type(parts.models[0]), parts.acceptor
         if (

@@ -15,6 +15,7 @@ from ..inference.simulator import Simulator
 from ..results.particles import Particles
 from .distance import MADDistance
 from .history import adjust_population
+from .internals import start_in_memory
 from .model import Model
 from .proposals import PyabcPrior
 from .sampler import BatchSampler
@@ -58,7 +59,7 @@ def run_chain(
     sampler = BatchSampler(seed=seed, workers=workers, max_simulations=budget, progress=bar)
     distances = np.sqrt((pilot.offsets**2).mean(axis=1))
     target = {"summaries": pilot.summaries(observed[known])}
-    with _quiet_pyabc(), contextlib.ExitStack() as closing:
+    with _quiet_pyabc():
         abc = pyabc.ABCSMC(
             model,
             PyabcPrior(pilot.prior, simulator.card.parameters),
@@ -70,12 +71,8 @@ def run_chain(
             eps=_DownToTarget(float(np.quantile(distances, QUANTILE)), goal),
             sampler=sampler,
         )
-        # Writing statistics to the History would take as long as simulating them, and the sampler has them.
-        abc.new("sqlite://", target).stores_sum_stats = False
-        # Left open, the database may be collected on another thread, and SQLite then prints errors.
-        closing.callback(abc.history._engine.dispose)
-        closing.callback(abc.history._session.close)
-        history = abc.run(
+        history = start_in_memory(abc, target)
+        abc.run(
             minimum_epsilon=goal,
             max_nr_populations=_MOST_GENERATIONS,
             min_acceptance_rate=_LEAST_ACCEPTANCE * pilot.defined,
@@ -111,18 +108,11 @@ class _DownToTarget(pyabc.QuantileEpsilon):
 
 @contextlib.contextmanager
 def _quiet_pyabc() -> Iterator[None]:
-    """pyabc logs each generation to the terminal, and our progress bar stands in for that.
-
-    If Ctrl-C comes while it writes to its database, it fails again as it tidies up, which would hide the cause.
-    """
+    """pyabc logs each generation to the terminal, and our progress bar stands in for that."""
     logger = logging.getLogger("ABC")
     level = logger.level
     logger.setLevel(max(level, logging.WARNING))
     try:
         yield
-    except Exception as error:
-        if isinstance(error.__context__, KeyboardInterrupt):
-            raise error.__context__ from None
-        raise
     finally:
         logger.setLevel(level)

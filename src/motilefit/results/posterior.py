@@ -1,5 +1,6 @@
 """Assemble a posterior in the form that the installed ArviZ uses."""
 
+import os
 import tempfile
 import warnings
 from collections.abc import Callable, Sequence
@@ -87,10 +88,12 @@ def import_arviz() -> Any:
     try:
         return import_module("arviz")
     except OSError:
-        from unittest import mock
-
-        with tempfile.TemporaryDirectory() as cache, mock.patch("platformdirs.user_cache_dir", return_value=cache):
-            return import_module("arviz")
+        usual = os.environ.get("XDG_CACHE_HOME", "")  # an empty value means the same as none
+        with tempfile.TemporaryDirectory() as os.environ["XDG_CACHE_HOME"]:
+            try:
+                return import_module("arviz")
+            finally:
+                os.environ["XDG_CACHE_HOME"] = usual
 
 
 def to_arviz(tree: xr.DataTree) -> Any:
