@@ -1,20 +1,22 @@
 """The lattice exclusion process of Parker, Simpson & Baker (2018)."""
 
-import copy
-from collections.abc import Mapping, Sequence
-from types import MappingProxyType
+import math
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 
 from ...data.assay import Assay, fingerprint
-from ...data.assay_batch import AssayBatch
+from ...data.assay_batch import AssayBatch, Schedule
 from ...data.lattice import Lattice
-from ...data.units import Duration
+from ...data.units import Duration, to_hours
 from ...running.progress import compilation_bar
 from ...running.seeds import Streams
-from ..base import Model, as_row
+from ..base import as_row
+from ..compiled import CompiledModel
 from ..interface import Rate
+from ..ranges import Range, Ranges
+from . import timing
 from .kernel import run_plan
 from .plan import Window
 from .setup import Setup, in_silico, mirroring
@@ -28,9 +30,13 @@ _FINE = (
     *("row_pair_counts", "row_pair_correlation"),
 )
 _BATCH_BYTES = 16_000_000
+_PROBABILITIES = ("p_move", "p_divide")
+_PAPER_TOPS = (timing.PAPER_P_MOVE, timing.PAPER_P_DIVIDE)
+#: A default prior widens no further than this diffusivity and this proliferation rate, which no cells come near.
+_HIGHEST_RATES = {"diffusivity": 128_000.0, "proliferation_rate": 3.84}
 
 
-class ExclusionProcess(Model):
+class ExclusionProcess(CompiledModel):
     """Cells that move and divide on a square lattice, at most one on a site.
 
     A step that starts with n cells picks one of them at random, n times over. The picked cell tries to move
@@ -76,7 +82,9 @@ class ExclusionProcess(Model):
     """
 
     _setup: Setup
-    _real: bool
+    _mirrored: Assay | None
+    _step_was_chosen: bool
+    _widening = 4.0
     requirement = (
         "p_move and p_divide are probabilities, so each must be at least 0 and their sum at most 1 "
         "(faster cells need a shorter step)"
@@ -101,7 +109,7 @@ class ExclusionProcess(Model):
         track_interval: Duration | None = None,
     ) -> None:
         options = {name: value for name, value in locals().items() if name != "self"}
-        self.__dict__.update(_setup=in_silico(**options), _real=False)
+        self._start(in_silico(**options), None, _PAPER_TOPS, step_was_chosen=True)
 
     @classmethod
     def like(cls, observed: Assay, *, step: Duration | None = None) -> Self:
@@ -113,24 +121,88 @@ class ExclusionProcess(Model):
         Parameters
         ----------
         step : time, optional
-            By default the step is short enough for the prior to reach 2,000 µm²/h and 0.24/h.
+            By default the step is short enough for the prior to reach 2,000 µm²/h and 0.24/h, and a fit
+            widens that prior, and shortens the step, if the data need it. With a step of your own it does not.
         """
-        if not isinstance(observed, Assay):
-            raise TypeError(f"like() needs an Assay from read_assay, but got {type(observed).__name__}.")
-        model = cls.__new__(cls)
-        model.__dict__.update(_setup=mirroring(observed, step), _real=True)
+        schedule, model = _schedule_of(observed), cls.__new__(cls)
+        if step is None:
+            hours = timing.step_for(schedule, timing.longest_step(observed.lattice.spacing))
+            tops = timing.default_tops(observed.lattice.spacing, hours)
+        else:
+            hours, tops = to_hours(step, "step"), _PAPER_TOPS
+            timing.require_whole_steps(timing.image_delays(schedule), hours, "The time between images")
+        model._start(mirroring(observed, hours), observed, tops, step_was_chosen=step is not None)
         return model
 
+    def _start(self, setup: Setup, mirrored: Assay | None, tops: Sequence[float], *, step_was_chosen: bool) -> None:
+        self.__dict__.update(_setup=setup, _mirrored=mirrored, _step_was_chosen=step_was_chosen)
+        self._set_bounds({name: (0.0, top) for name, top in zip(_PROBABILITIES, tops, strict=True)}, {})
+
     def for_data(self, observed: Assay) -> Self:
-        """This model, with its step and its default prior, mirroring other wells."""
-        model = copy.copy(self)
-        setup = mirroring(observed, f"{self.step_hours!r} h")._replace(top=self._setup.top)
-        model.__dict__.update(_setup=setup, _real=True)
-        return model
+        """The same cells, with the same prior in µm and hours, in other wells.
+
+        The step stays too, unless the new times are not whole numbers of it or smaller sites need a shorter one.
+        """
+        return self._moved_from(self.lattice.spacing, self.step_hours, observed)
+
+    def _moved_from(self, spacing: float, step: float, observed: Assay) -> Self:
+        """Mirror `observed`, given the spacing and the step that `bounds` refer to."""
+        schedule, top = _schedule_of(observed), self.bounds["p_move"][1]
+        longest = step * min(1, max(timing.PAPER_P_MOVE / top, 1) * (observed.lattice.spacing / spacing) ** 2)
+        stays = longest == step and timing.suits(step, schedule, tracks=not self._step_was_chosen)
+        return self._at_step(step if stays else timing.step_for(schedule, longest), observed, spacing, step)
+
+    def _at_step(self, step: float, observed: Assay, old_spacing: float, old_step: float) -> Self:
+        bounds, shorter = dict(self.__dict__["bounds"]), step / old_step
+        factors = shorter * (old_spacing / observed.lattice.spacing) ** 2, shorter
+        for name, factor in zip(_PROBABILITIES, factors, strict=True):
+            bounds[name] = (bounds[name][0] * factor, bounds[name][1] * factor)
+        return self._changed(_setup=mirroring(observed, step), _mirrored=observed, bounds=Ranges(bounds))
+
+    def widened(self, edges: Collection[tuple[str, str]]) -> Self | None:
+        """The model with a default prior that reaches four times as far at these edges, or None if it cannot.
+
+        The step is divided by a whole number, so that the probabilities stay as small as they were.
+        """
+        wider = super().widened(edges)
+        if wider is None or self._mirrored is None:
+            return wider
+        tops = zip(_PROBABILITIES, _PAPER_TOPS, strict=True)
+        excess = max(wider.bounds[name][1] / max(top, self.bounds[name][1]) for name, top in tops)
+        step = self.step_hours / math.ceil(excess - 1e-9)
+        if timing.span(self._setup.schedule) / step > timing.MOST_STEPS:
+            return None
+        return wider._at_step(step, self._mirrored, self.lattice.spacing, self.step_hours)
+
+    def _widest(self, name: str) -> Range:
+        if self._step_was_chosen:
+            return self.bounds[name]
+        highest = {self.rates[rate].parameter: top / self.rates[rate].factor for rate, top in _HIGHEST_RATES.items()}
+        low, high = self.bounds[name]
+        return low, high if math.isclose(high, highest[name]) else highest[name]
+
+    @classmethod
+    def _restored(cls, settings: Mapping[str, Any], data: Any) -> Self:
+        _schedule_of(data)
+        spacing, step = settings["lattice spacing (µm)"], settings["step (h)"]
+        spacing = data.lattice.spacing if spacing == round(data.lattice.spacing, 6) else spacing
+        # Format 1 recorded neither the bounds nor who chose the step. A step that `like` could have chosen counts
+        # as its choice.
+        default = "first images" in settings and step <= timing.longest_step(spacing) * (1 + 1e-6)
+        tops = timing.default_tops(spacing, step) if default else _PAPER_TOPS
+        bounds = settings.get("bounds", {name: (0.0, top) for name, top in zip(_PROBABILITIES, tops, strict=True)})
+        model = cls.__new__(cls)
+        model.__dict__.update(
+            bounds=Ranges(bounds), _chosen=frozenset(), _step_was_chosen=settings.get("step was chosen", not default)
+        )
+        return model._moved_from(spacing, step, data)
+
+    def _kernel_parameters(self) -> Collection[str]:
+        return _PROBABILITIES
 
     def replicates_vary(self, data: Any) -> bool:
         """Real wells differ, and the replicates of an assay in silico do not."""
-        return self._real
+        return self._mirrored is not None
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name.startswith("_") or hasattr(ExclusionProcess, name) or type(self) is ExclusionProcess:
@@ -147,10 +219,6 @@ class ExclusionProcess(Model):
         return self._setup.step
 
     @property
-    def bounds(self) -> Mapping[str, tuple[float, float]]:  # type: ignore[override]
-        return MappingProxyType({"p_move": (0.0, self._setup.top[0]), "p_divide": (0.0, self._setup.top[1])})
-
-    @property
     def rates(self) -> Mapping[str, Rate]:  # type: ignore[override]
         return {
             "diffusivity": Rate("p_move", self.lattice.spacing**2 / (4 * self.step_hours), "µm²/h"),
@@ -160,7 +228,7 @@ class ExclusionProcess(Model):
     @property
     def statistics(self) -> Sequence[str]:  # type: ignore[override]
         tracked = len(self._setup.schedule.point_time) > 0
-        if self._real:
+        if self._mirrored is not None:
             return _COARSE + ("displacement",) * tracked
         return _COARSE + _FINE + ("displacement", "tortuosity") * tracked
 
@@ -172,7 +240,8 @@ class ExclusionProcess(Model):
         return max(1, _BATCH_BYTES // (4 * int(sites)))
 
     def possible(self, theta: np.ndarray) -> np.ndarray:
-        return (theta >= 0).all(axis=1) & (theta.sum(axis=1) <= 1 + 1e-12)
+        chances = self._columns(theta, _PROBABILITIES)
+        return super().possible(theta) & (chances >= 0).all(axis=1) & (chances.sum(axis=1) <= 1 + 1e-12)
 
     def design(self) -> dict[str, Any]:
         return dict(self._setup.design)
@@ -180,7 +249,8 @@ class ExclusionProcess(Model):
     def settings(self) -> dict[str, Any]:
         plan = self._setup.plan
         seeding = fingerprint([plan.pools, plan.well_cells, plan.seen_as, plan.track_anchor])
-        return {**self.design(), "step (h)": self.step_hours, "seeding and window": seeding}
+        step = {"step (h)": self.step_hours, "step was chosen": self._step_was_chosen}
+        return {**super().settings(), **step, "seeding and window": seeding}
 
     def simulate(self, parameters: Mapping[str, float], *, seed: int | None = None, progress: bool = True) -> Assay:
         """One assay, at `p_move` and `p_divide` or at `diffusivity` and `proliferation_rate`."""
@@ -199,7 +269,8 @@ class ExclusionProcess(Model):
         points = np.empty((len(theta), len(schedule.point_time), 2), np.int16)
         starts = np.empty(images + 1, np.int64)
         packed_points = points.view(np.int32).reshape(points.shape[:2])
-        run_plan(self._setup.plan, theta, seeds, cells.view(np.int32).ravel(), starts, packed_points)
+        chances = self._columns(theta, _PROBABILITIES)
+        run_plan(self._setup.plan, chances, seeds, cells.view(np.int32).ravel(), starts, packed_points)
         return AssayBatch(self.lattice, schedule, cells[: starts[-1]], starts, points)
 
     def __repr__(self) -> str:
@@ -209,3 +280,9 @@ class ExclusionProcess(Model):
             f"{lattice.spacing:.4g} µm), to {schedule.later_times[0][-1]:g} h in steps of "
             f"{self.step_hours * 60:.3g} min, {schedule.well_tracks[-1]} tracks>"
         )
+
+
+def _schedule_of(observed: Any) -> Schedule:
+    if not isinstance(observed, Assay):
+        raise TypeError(f"ExclusionProcess mirrors an Assay from read_assay, but got {type(observed).__name__}.")
+    return observed.batch.schedule

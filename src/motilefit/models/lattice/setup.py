@@ -13,10 +13,7 @@ from ...data.lattice import MOST_SITES_A_SIDE, Lattice
 from ...data.units import Duration, to_hours
 from ...running.memory import require_memory
 from .plan import Plan, Window, make_plan
-
-PAPER_STEP, PAPER_P_MOVE, PAPER_P_DIVIDE = 1 / 24, 0.99, 0.01
-LEAST_TOP_DIFFUSIVITY = 2000.0
-MOST_STEPS = 10_000_000
+from .timing import require_few_steps, require_whole_steps, span
 
 
 class Setup(NamedTuple):
@@ -24,7 +21,6 @@ class Setup(NamedTuple):
     schedule: Schedule
     step: float  # hours
     plan: Plan
-    top: tuple[float, float]  # the upper bounds of the default prior
     names: tuple[str, ...]
     design: dict[str, Any]
 
@@ -79,27 +75,18 @@ def in_silico(
             design["first images"] = fingerprint([sites[np.lexsort(sites.T)] for sites in pools])
     plan = make_plan(shape, view, schedule, tau, pools, counts)
     names = tuple(f"replicate {number + 1}" for number in range(len(pools)))
-    return Setup(lattice, schedule, tau, plan, (PAPER_P_MOVE, PAPER_P_DIVIDE), names, design)
+    return Setup(lattice, schedule, tau, plan, names, design)
 
 
-def mirroring(observed: Assay, step: Duration | None) -> Setup:
-    """Start each well from its first image, and record it as it was recorded."""
+def mirroring(observed: Assay, tau: float) -> Setup:
+    """Start each well from its first image, and record it as it was recorded, in steps of `tau` hours."""
     batch, lattice, schedule = observed.batch, observed.lattice, observed.batch.schedule
-    longest = min(PAPER_STEP, PAPER_P_MOVE * lattice.spacing**2 / (4 * LEAST_TOP_DIFFUSIVITY))
-    if step is None:
-        tau = _step_for(schedule, longest)
-    else:
-        tau = longest = to_hours(step, "step")
-        for times in schedule.image_times:
-            _require_whole_steps(times[1:] - times[0], tau, "The time between images")
-    _require_few_steps(np.ptp(np.concatenate([*schedule.image_times, schedule.point_time])), tau)
-    # A step that is short only to suit the camera leaves the prior as it was in physical units.
-    top = (PAPER_P_MOVE * tau / longest, PAPER_P_DIVIDE * tau / (PAPER_STEP if step is None else tau))
+    require_few_steps(span(schedule), tau)
     pools = [batch.cells[a:b] for a, b in batch.spans(schedule.well_images[:-1])]
     shape, anchors = (lattice.rows, lattice.columns), batch.points[0, schedule.track_points[:-1]]
     _require_room(shape, schedule.wells, int(schedule.well_images[-1]), max(map(len, pools)))
     plan = make_plan(shape, _window(None, shape), schedule, tau, pools, [len(p) for p in pools], anchors)
-    return Setup(lattice, schedule, tau, plan, top, observed.names, observed.design())
+    return Setup(lattice, schedule, tau, plan, observed.names, observed.design())
 
 
 def _require_room(shape: tuple[int, int], wells: int, images: int, cells: int) -> None:
@@ -109,16 +96,6 @@ def _require_room(shape: tuple[int, int], wells: int, images: int, cells: int) -
         f"A lattice of {shape[0]:,} × {shape[1]:,} sites, in {wells:,} wells with {images:,} images in all,",
         "Check the sizes and cell_diameter, or use fewer wells or images.",
     )
-
-
-def _step_for(schedule: Schedule, longest: float) -> float:
-    """A step that divides the usual frame interval, and rounds no image's time by more than 0.5%."""
-    interval = min(times[1] - times[0] for times in schedule.image_times)
-    longest = min(longest, interval / 100)
-    frames = np.diff(schedule.point_time)[np.diff(schedule.point_track) == 0]
-    if len(frames):
-        interval = np.median(frames)
-    return float(interval / math.ceil(interval / longest - 1e-9))
 
 
 def _window(window: Window | None, shape: tuple[int, int]) -> Window:
@@ -173,8 +150,8 @@ def _image_times(duration: Duration | None, times: Sequence[Duration] | None, ta
     image_times = np.unique(np.round([0.0, *hours], 12))
     if len(image_times) < 2:
         raise ValueError("times must include a time after 0.")
-    _require_whole_steps(image_times[1:], tau, "An image's time")
-    _require_few_steps(image_times[-1], tau)
+    require_whole_steps(image_times[1:], tau, "An image's time")
+    require_few_steps(image_times[-1], tau)
     return image_times
 
 
@@ -182,21 +159,5 @@ def _frames(track_interval: Duration | None, end: float, tau: float) -> np.ndarr
     interval = min(8 * tau, end) if track_interval is None else to_hours(track_interval, "track_interval")
     if interval > end:
         raise ValueError(f"track_interval={track_interval!r} is longer than the assay's {end:g} h.")
-    _require_whole_steps(np.array([interval]), tau, "track_interval")
+    require_whole_steps(np.array([interval]), tau, "track_interval")
     return interval * np.arange(math.floor(end / interval + 1e-9) + 1)
-
-
-def _require_whole_steps(hours: np.ndarray, tau: float, name: str) -> None:
-    if (off := abs(np.rint(hours / tau) * tau - hours) > 0.01 * hours).any():
-        raise ValueError(
-            f"{name}, {hours[off][0] * 60:g} min, is not within 1% of a whole number of {tau * 60:g} min "
-            "steps. Give a step that divides it."
-        )
-
-
-def _require_few_steps(hours: float, tau: float) -> None:
-    if hours / tau > MOST_STEPS:
-        raise ValueError(
-            f"{hours:g} h in steps of {tau * 3600:.3g} s is more than {MOST_STEPS:,} steps. Check the units "
-            "of the times and of cell_diameter."
-        )

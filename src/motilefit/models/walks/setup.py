@@ -31,6 +31,7 @@ class Setup(NamedTuple):
     names: tuple[str, ...]
     typical_speed: float  # sets the scale of the default bounds
     top_speed: float
+    cell_diameter: float
     design: dict[str, Any]
 
 
@@ -75,11 +76,13 @@ def in_silico(
         "frames": {"from": frames // 2, "to": frames + 1},
     }
     names = tuple(f"replicate {number + 1}" for number in range(len(scenes)))
-    return Setup(stage, np.zeros((len(scenes), 3)), names, PAPER_TYPICAL_SPEED * top / PAPER_TOP_SPEED, top, design)
+    typical = PAPER_TYPICAL_SPEED * top / PAPER_TOP_SPEED
+    return Setup(stage, np.zeros((len(scenes), 3)), names, typical, top, float(cell_diameter), design)
 
 
-def mirroring(tracks: Tracks, cell_diameter: float, top_speed: float | None) -> Setup:
-    speeds = np.concatenate([_speeds(movie) for movie in tracks.movies])
+def speed_scales(tracks: Tracks) -> tuple[float, float]:
+    """The root mean square speed and the 99.9th percentile, in µm/min."""
+    speeds = np.concatenate([_speeds(movie) for movie in _movies_of(tracks)])
     if not len(speeds) or speeds.max() <= 1e-6:
         raise ValueError(
             "No cell in these tracks moves from one frame to the next, so there is nothing for a walk to fit. "
@@ -87,15 +90,24 @@ def mirroring(tracks: Tracks, cell_diameter: float, top_speed: float | None) -> 
         )
     # A few tracking errors must not set the scale.
     fastest = float(np.quantile(speeds[speeds > 1e-6], 0.999))
-    typical = float(np.sqrt(np.mean(np.minimum(speeds, fastest) ** 2)))
+    return float(np.sqrt(np.mean(np.minimum(speeds, fastest) ** 2))), fastest
+
+
+def mirroring(tracks: Tracks, cell_diameter: float, typical_speed: float, top_speed: float) -> Setup:
+    """Film cells of this size and these speeds as `tracks` were filmed."""
     diameter = number_from_zero(cell_diameter, "cell_diameter")
-    scenes = [_scene_of(movie, diameter, filtered=tracks.min_displacement > 0) for movie in tracks.movies]
+    scenes = [_scene_of(movie, diameter, filtered=tracks.min_displacement > 0) for movie in _movies_of(tracks)]
     stage = _stage(scenes, diameter, PAPER_MARGIN, periodic=True, least_net=float(tracks.min_displacement))
     origins = np.array([np.pad(scene.origin, (0, 3 - tracks.dimensions)) for scene in scenes])
-    top = fastest if top_speed is None else positive_number(top_speed, "top_speed")
     design = tracks.design() | {name: _about(tracks.sizes()[name]) for name in ("tracks", "points")}
     design["points"]["from"] //= 4  # simulated tracks fall short if their cells leave the volume too fast
-    return Setup(stage, origins, tracks.names, typical, top, design)
+    return Setup(stage, origins, tracks.names, typical_speed, positive_number(top_speed, "top_speed"), diameter, design)
+
+
+def _movies_of(tracks: Any) -> tuple[Movie, ...]:
+    if not isinstance(tracks, Tracks):
+        raise TypeError(f"A walk mirrors Tracks from read_tracks, but got {type(tracks).__name__}.")
+    return tracks.movies
 
 
 def _about(count: int) -> dict[str, int]:
@@ -124,8 +136,9 @@ def _scene_of(movie: Movie, diameter: float, *, filtered: bool) -> _Scene:
     patterns = sorted((frames - frames[0] for frames in np.split(movie.frame, starts[1:])), key=lambda p: -p[-1])
     frames = int(np.ptp(movie.frame)) + 1
     seen = sum(pattern[-1] + 1 for pattern in patterns) / frames
+    fullest = np.unique(movie.frame, return_counts=True)[1].max()
     # Trackers and filters drop cells that were there, and cutting tracks to pattern wastes some of their length.
-    wanted = max(seen * (4 if filtered else 1.25), np.bincount(movie.frame).max(), _FEWEST_IN_VIEW)
+    wanted = max(seen * (4 if filtered else 1.25), fullest, _FEWEST_IN_VIEW)
     room = 0.8 * _FULLEST[dimensions] * size.prod() / max(_cell_size(diameter, dimensions), 1e-300)
     return _Scene(
         low.min(axis=0) - pad, size, max(seen, min(wanted, room)), max(frames, 2), movie.frame_interval, patterns
@@ -151,8 +164,8 @@ def _stage(scenes: Sequence[_Scene], cell_diameter: float, margin: float, *, per
     frames = np.array([scene.frames for scene in scenes])
     if cells @ frames > MOST_POINTS:
         raise ValueError(
-            f"These movies need {cells @ frames:,.0f} simulated positions, and the limit is {MOST_POINTS:,}. Check "
-            "the frame interval, or use fewer movies."
+            f"These movies need {cells @ frames:,.0f} simulated positions, and the limit is {MOST_POINTS:,}. The "
+            f"longest has {frames.max():,} frames. Look for a stray time and check the frame interval, or use fewer."
         )
     what = f"Movies with {cells @ frames:,.0f} simulated positions"
     require_memory(_BYTES_A_POINT * (cells @ frames), what, "Check the frame interval, or use fewer movies.")

@@ -1,32 +1,76 @@
 """The six walks of Read, Bailey, Timmis & Chtanova (2016). G(mean, sd) stands for a Gaussian draw."""
 
-from collections.abc import Mapping
+from abc import abstractmethod
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
+from ..ranges import Range
 from .steering import BROWNIAN, CORRELATED, LEVY
 from .walk import Walk
 
-Bounds = Mapping[str, tuple[float, float]]
+Bounds = Mapping[str, Range]
 _SPEED, _TURN = "µm/min", "°/min"
 _FASTEST_RUN = 4  # times the top speed: the paper's 100 µm/min
+#: The order in which the kernel reads the parameters of a correlated walk.
+_CORRELATED = (
+    *("speed_mean", "speed_mean_spread", "speed_sd", "speed_sd_spread"),
+    *("turn_mean", "turn_mean_spread", "turn_sd", "turn_sd_spread", "beta"),
+)
+_SPREADS = _CORRELATED[1::2]
+
+
+class _Parameter(NamedTuple):
+    default: Range
+    units: str
+    possible: Range = (0.0, 1e6)
+    widest: Range | None = None  # where a default range stops widening, if that is short of what is possible
 
 
 class _CompiledWalk(Walk):
     """A walk whose rule is part of the kernel."""
 
     _kind: int
+    #: Whether `top_speed` is part of the rule.
+    _capped = False
     requirement = "each must be from 0 to 1,000,000, an alpha from 0.1 to 2, and beta above 0"
 
+    @property
+    @abstractmethod
+    def _rule(self) -> Mapping[str, _Parameter]:
+        """The parameters of the rule."""
+
+    @property
+    def units(self) -> Mapping[str, str]:  # type: ignore[override]
+        return {name: parameter.units for name, parameter in self._rule.items() if parameter.units}
+
+    def default_bounds(self) -> Bounds:
+        return {name: parameter.default for name, parameter in self._rule.items()}
+
     def possible(self, theta: np.ndarray) -> np.ndarray:
-        limits = [(0.1, 2) if "alpha" in name else (1e-30 * (name == "beta"), 1e6) for name in self.bounds]
-        low, high = np.transpose(limits)
-        return np.asarray(((low <= theta) & (theta <= high)).all(axis=1))
+        rule = {name: parameter for name, parameter in self._rule.items() if name in self.parameters}
+        low, high = np.reshape([parameter.possible for parameter in rule.values()], (-1, 2)).T
+        values = self._columns(theta, rule)
+        return super().possible(theta) & ((low <= values) & (values <= high)).all(axis=1)
+
+    def _widest(self, name: str) -> Range:
+        return self._rule[name].widest or self._rule[name].possible
+
+    def _steers_itself(self) -> bool:
+        """Whether this is a subclass with a rule of its own."""
+        return type(self).steer is not Walk.steer
+
+    def _kernel_parameters(self) -> Collection[str]:
+        return self.parameters if self._steers_itself() else self._rule
+
+    def _reads_top_speed(self) -> bool:
+        return self._capped or self._steers_itself()
 
     def _rules(self, theta: np.ndarray, seeds: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
-        if type(self).steer is not Walk.steer:  # a subclass with a rule of its own
+        if self._steers_itself():
             return super()._rules(theta, seeds)
-        return self._kind, self._numbers(theta), np.empty(0, np.float32)
+        return self._kind, self._numbers(self._columns(theta, self._rule)), np.empty(0, np.float32)
 
     def _numbers(self, theta: np.ndarray) -> np.ndarray:
         return theta
@@ -36,10 +80,10 @@ class Brownian(_CompiledWalk):
     """Each step has a new uniform heading, and the speed abs(G(0, `speed_sd`)). See `Walk` for the options."""
 
     _kind = BROWNIAN
-    units: Mapping[str, str] = {"speed_sd": _SPEED}
 
-    def default_bounds(self) -> Bounds:
-        return {"speed_sd": (0.0, 2 * self.typical_speed)}
+    @property
+    def _rule(self) -> Mapping[str, _Parameter]:
+        return {"speed_sd": _Parameter((0.0, 2 * self.typical_speed), _SPEED)}
 
 
 class LevyWalk(_CompiledWalk):
@@ -51,14 +95,16 @@ class LevyWalk(_CompiledWalk):
 
     _kind = LEVY
     steps_a_frame = 10
-    units: Mapping[str, str] = {"speed_scale": _SPEED, "run_scale": "min"}
+    _capped = True
 
-    def default_bounds(self) -> Bounds:
+    @property
+    def _rule(self) -> Mapping[str, _Parameter]:
+        alpha = _Parameter((0.5, 2.0), "", possible=(0.1, 2.0))
         return {
-            "speed_alpha": (0.5, 2.0),
-            "speed_scale": (0.0, 1.5 * self.typical_speed),
-            "run_alpha": (0.5, 2.0),
-            "run_scale": (0.0, 6 * self.frame_interval),
+            "speed_alpha": alpha,
+            "speed_scale": _Parameter((0.0, 1.5 * self.typical_speed), _SPEED),
+            "run_alpha": alpha,
+            "run_scale": _Parameter((0.0, 6 * self.frame_interval), "min"),
         }
 
     def _numbers(self, theta: np.ndarray) -> np.ndarray:
@@ -69,29 +115,32 @@ class _CorrelatedWalk(_CompiledWalk):
     """The four correlated walks are one rule, with some of its parameters switched off."""
 
     _kind = CORRELATED
-    _varied = _inverse = False
+    _varied = False
 
     @property
-    def units(self) -> Mapping[str, str]:  # type: ignore[override]
-        return {name: _SPEED if "speed" in name else _TURN for name in self.bounds if name != "beta"}
-
-    def _every_bound(self) -> dict[str, float]:
-        speed, turn = self.typical_speed, 180 / self.frame_interval
-        return {
-            **{"speed_mean": 2 * speed, "speed_mean_spread": 1.2 * speed},
-            **{"speed_sd": 1.5 * speed, "speed_sd_spread": speed},
-            **{"turn_mean": turn, "turn_mean_spread": 0.4 * turn, "turn_sd": 0.6 * turn, "turn_sd_spread": 0.3 * turn},
+    def _rule(self) -> Mapping[str, _Parameter]:
+        speed, half_turn = self.typical_speed, 180 / self.frame_interval
+        # A mean turn of over 180° a step is a smaller one to the other side, unless speed damps it. Nothing tells
+        # still larger spreads apart, since they all make the turns uniform.
+        turns = (0.0, 3 * half_turn)
+        rule = {
+            "speed_mean": _Parameter((0.0, 2 * speed), _SPEED),
+            "speed_mean_spread": _Parameter((0.0, 1.2 * speed), _SPEED),
+            "speed_sd": _Parameter((0.0, 1.5 * speed), _SPEED),
+            "speed_sd_spread": _Parameter((0.0, speed), _SPEED),
+            "turn_mean": _Parameter((0.0, half_turn), _TURN, widest=turns if self._capped else (0.0, half_turn)),
+            "turn_mean_spread": _Parameter((0.0, 0.4 * half_turn), _TURN, widest=turns),
+            "turn_sd": _Parameter((0.0, 0.6 * half_turn), _TURN, widest=turns),
+            "turn_sd_spread": _Parameter((0.0, 0.3 * half_turn), _TURN, widest=turns),
+            "beta": _Parameter((0.1, 3.0), "", possible=(1e-30, 1e6), widest=(0.01, 27.0)),
         }
-
-    def default_bounds(self) -> Bounds:
-        bounds = {name: (0.0, top) for name, top in self._every_bound().items() if self._varied or "spread" not in name}
-        return bounds | {"beta": (0.1, 3.0)} if self._inverse else bounds
+        absent = (() if self._varied else _SPREADS) + (() if self._capped else ("beta",))
+        return {name: parameter for name, parameter in rule.items() if name not in absent}
 
     def _numbers(self, theta: np.ndarray) -> np.ndarray:
-        names = [*self._every_bound(), "beta"]
-        numbers = np.zeros((len(theta), len(names) + 1))
-        numbers[:, [names.index(name) for name in self.parameters]] = theta
-        numbers[:, -1] = self.top_speed if self._inverse else np.inf
+        numbers = np.zeros((len(theta), len(_CORRELATED) + 1))
+        numbers[:, [_CORRELATED.index(name) for name in self._rule]] = theta
+        numbers[:, -1] = self.top_speed if self._capped else np.inf
         return numbers
 
 
@@ -112,10 +161,10 @@ class HeteroCRW(_CorrelatedWalk):
 class InverseHomoCRW(_CorrelatedWalk):
     """`HomoCRW`, with each turn multiplied by max(0, 1 − (that step's speed / `top_speed`)^`beta`)."""
 
-    _inverse = True
+    _capped = True
 
 
 class InverseHeteroCRW(_CorrelatedWalk):
     """`HeteroCRW`, with the turns of `InverseHomoCRW`."""
 
-    _varied = _inverse = True
+    _varied = _capped = True

@@ -1,6 +1,6 @@
 """What all random walks share: spheres in an imaged volume. A walk adds only a rule for steering them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
@@ -11,10 +11,12 @@ from ...data.tracks import Tracks
 from ...data.units import Duration
 from ...running.progress import compilation_bar
 from ...running.seeds import Streams
-from ..base import Model, as_row
+from ..base import as_row
+from ..compiled import CompiledModel, is_ours
+from ..ranges import Range
 from .imaging import Output
 from .kernel import run_walk
-from .setup import PAPER_MARGIN, PAPER_TOP_SPEED, Setup, in_silico, mirroring, stage_fingerprint
+from .setup import PAPER_MARGIN, PAPER_TOP_SPEED, Setup, in_silico, mirroring, speed_scales, stage_fingerprint
 from .steering import GIVEN_HEADINGS, GIVEN_TURNS
 
 _BATCH_BYTES = 12_000_000
@@ -37,7 +39,7 @@ class Steps(NamedTuple):
         return self.count, self.cells
 
 
-class Walk(Model):
+class Walk(CompiledModel):
     """Spheres that walk without overlapping, of which those in an imaged volume are tracked.
 
     Each step a cell turns and then advances. A move stops at the first contact, and the cell then heads along
@@ -108,25 +110,42 @@ class Walk(Model):
         top_speed : float, optional
             By default the 99.9th percentile of the observed speeds.
         """
-        if not isinstance(tracks, Tracks):
-            raise TypeError(f"like() needs Tracks from read_tracks, but got {type(tracks).__name__}.")
-        walk = cls.__new__(cls)
-        walk._start(mirroring(tracks, cell_diameter, top_speed), bounds)
+        (typical, fastest), walk = speed_scales(tracks), cls.__new__(cls)
+        walk._start(mirroring(tracks, cell_diameter, typical, fastest if top_speed is None else top_speed), bounds)
         return walk
 
-    def _start(self, setup: Setup, given: Mapping[str, tuple[float, float]] | None) -> None:
+    def _start(self, setup: Setup, given: Mapping[str, Range] | None) -> None:
         self.__dict__["_setup"] = setup
-        bounds, given = dict(self.default_bounds()), given or {}
-        if not bounds:
-            raise TypeError(f"{type(self).__name__} has no parameters. Give the class a dict called bounds.")
-        if unknown := [name for name in given if name not in bounds]:
-            raise ValueError(f"bounds has {unknown}, but the parameters are {list(bounds)}.")
-        bounds |= given
-        for name, pair in bounds.items():
-            if np.shape(pair) != (2,) or not -np.inf < pair[0] < pair[1] < np.inf:
-                raise ValueError(f"The bounds of {name} are {pair!r}, but they must be finite and have low < high.")
-        self.__dict__["bounds"] = bounds
-        self.require_possible(np.array(list(bounds.values()), float).T)
+        self._set_bounds(self.default_bounds(), given or {})
+        if not is_ours(type(self).default_bounds):
+            self.__dict__["_chosen"] = frozenset(self.parameters)
+        self.require_possible(np.array(list(self.bounds.values()), float).T)
+
+    def for_data(self, tracks: Tracks) -> Self:
+        """The same cells, with the same `cell_diameter`, `top_speed` and bounds, filmed as other tracks were."""
+        return self._changed(_setup=mirroring(tracks, self._setup.cell_diameter, self.typical_speed, self.top_speed))
+
+    @classmethod
+    def _restored(cls, settings: Mapping[str, Any], data: Any) -> Self:
+        options = {"top_speed": settings["top_speed"], "bounds": settings["bounds"]}
+        if "cell_diameter" in settings:
+            walk = cls.__new__(cls)
+            setup = mirroring(data, settings["cell_diameter"], settings["typical_speed"], settings["top_speed"])
+            walk._start(setup, settings["bounds"])
+            return walk._changed(_chosen=frozenset(settings["chosen bounds"]))
+        # Format 1 did not record the diameter. It was the default if that gives the very movies that were recorded.
+        walk = cls.like(data, **options)
+        if walk.settings()["movies"] != settings["movies"]:
+            raise ValueError(
+                f"This result does not record the cell_diameter of its {cls.__name__}. Pass its model as model=."
+            )
+        return walk
+
+    def _kernel_parameters(self) -> Collection[str]:
+        return self.parameters
+
+    def _widest(self, name: str) -> Range:
+        return self.bounds[name]
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name == "_setup" or hasattr(type(self), name):
@@ -135,7 +154,8 @@ class Walk(Model):
 
     def default_bounds(self) -> Mapping[str, tuple[float, float]]:
         """The class's `bounds`. Override this to scale them by `typical_speed` or `frame_interval`."""
-        return self.bounds
+        declared = type(self).bounds
+        return declared if isinstance(declared, Mapping) else self.bounds
 
     def steer(self, parameters: Mapping[str, float], steps: Steps, generator: np.random.Generator) -> Mapping[str, Any]:
         """What the cells of one movie would do if nothing were in their way.
@@ -173,8 +193,17 @@ class Walk(Model):
 
     def settings(self) -> dict[str, Any]:
         stage = self._setup.stage
-        scale = {"cells": stage.cells, "frames": stage.frames, "top_speed": self.top_speed}
-        return {**self.design(), **scale, "bounds": dict(self.bounds), "movies": stage_fingerprint(stage)}
+        sizes = {"cells": stage.cells.tolist(), "frames": stage.frames.tolist(), "movies": stage_fingerprint(stage)}
+        speeds = {"top_speed": self.top_speed, "typical_speed": self.typical_speed}
+        return {**super().settings(), **sizes, **speeds, "cell_diameter": self._setup.cell_diameter}
+
+    def assumptions(self) -> dict[str, Any]:
+        speed = {"top_speed": self.top_speed} if self._reads_top_speed() else {}
+        return {**super().assumptions(), "cell_diameter": self._setup.cell_diameter, **speed}
+
+    def _reads_top_speed(self) -> bool:
+        """A user's `steer` may."""
+        return True
 
     def simulate(self, parameters: Mapping[str, float], *, seed: int | None = None, progress: bool = True) -> Tracks:
         """One set of movies."""

@@ -1,0 +1,36 @@
+"""The models that methods use when they are given none, so that no study need name one."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..data.assay import Assay
+from .compiled import CompiledModel
+from .interface import ModelInterface
+from .lattice.exclusion import ExclusionProcess
+from .walks.six_walks import Brownian, HeteroCRW, HomoCRW, InverseHeteroCRW, InverseHomoCRW, LevyWalk
+
+_BUILT_IN: dict[str, type[CompiledModel]] = {
+    kind.__name__: kind
+    for kind in (ExclusionProcess, Brownian, LevyWalk, HomoCRW, HeteroCRW, InverseHomoCRW, InverseHeteroCRW)
+}
+
+
+def default_model(data: Any) -> ModelInterface:
+    """The model to fit to `data` when the user names none."""
+    if not isinstance(data, Assay):
+        raise TypeError(
+            f"Only an Assay from read_assay has a default model, but the data are of type {type(data).__name__}. "
+            "Pass model=, such as mf.HomoCRW.like(tracks) for tracks."
+        )
+    return ExclusionProcess.like(data)
+
+
+def recorded_model(name: str, settings: Mapping[str, Any], data: Any) -> ModelInterface:
+    """The model whose `model_name()` and `settings()` a result recorded, in the experiment that gave `data`."""
+    own = settings.get("own code") or ([] if name in _BUILT_IN else [name])
+    if own:
+        raise ValueError(
+            f"This result was made with your own {', '.join(own)}, and a result holds no code. "
+            "Pass its model as model=."
+        )
+    return _BUILT_IN[name]._restored(settings, data)
