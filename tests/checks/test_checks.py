@@ -97,7 +97,7 @@ def test_levy_tracks_are_rejected_as_a_correlated_walk_and_its_own_are_not():
         for w, p in ((walk, HOMOGENEOUS), (mf.LevyWalk(replicates=1), PUBLISHED_LEVY))
     )
     assert sum(missed.any() for missed in own) <= 2
-    assert all(missed["step_autocorrelation"] for missed in levy)
+    assert all(missed["robust_step_autocorrelation"] for missed in levy)
 
 
 def test_data_beyond_all_simulations_are_not_extrapolated_to():

@@ -114,7 +114,8 @@ def test_summaries_follow_their_definitions():
         mf.stats.displacement_autocorrelation(tracks), profile.autocorrelation["median"].iloc[:5]
     )
     np.testing.assert_allclose(mf.stats.msd_growth(tracks), np.diff(np.log2(profile.msd[[1, 2, 4, 8]])))
-    assert mf.stats.msd_slope(tracks) == profile.msd_slope
+    assert mf.stats.msd_slope(tracks) == pytest.approx(np.polyfit(np.log(profile.msd.index), np.log(profile.msd), 1)[0])
+    assert mf.stats.robust_msd_slope(tracks) == profile.msd_slope
     assert profile.correlations.iloc[-1] == pytest.approx(scipy.stats.spearmanr(profile.turns).statistic)
 
 
@@ -123,7 +124,13 @@ def test_a_batch_of_simulations_and_single_data_sets_give_the_same_statistics():
     batch = walk.simulate_batch([list(PUBLISHED_CRW.values())] * 3, seeds)
     single = [mf.Tracks(tuple(movies), ("a", "b")) for movies in batch.replicates()]
     depth = mf.statistic(lambda movie: movie.position[:, 2].max(), name="depth")
-    for statistic in (*(getattr(mf.stats, name) for name in walk.statistics), mf.stats.msd_slope, depth):
+    for statistic in (
+        *(getattr(mf.stats, name) for name in walk.statistics),
+        mf.stats.msd_slope,
+        mf.stats.robust_msd_slope,
+        mf.stats.jump_share,
+        depth,
+    ):
         np.testing.assert_allclose(statistic.evaluate(batch), [statistic(one) for one in single], rtol=1e-3, atol=1e-4)
 
 

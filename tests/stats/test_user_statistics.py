@@ -61,3 +61,15 @@ def test_names_must_be_usable_and_distinct(scratch):
         mf.statistic(lambda well: 1)
     with pytest.raises(ValueError, match="More than one statistic is called cell_count"):
         mf.reference_table(scratch, ["cell_count", mf.statistic(len, name="cell_count")])
+
+
+@pytest.mark.parametrize("buffer", [np.zeros(1), [0.0], [np.zeros(())]])
+def test_a_function_may_fill_the_same_array_for_every_replicate(buffer, observed):
+    def reused(well):
+        if isinstance(buffer[0], np.ndarray):
+            buffer[0][()] = len(well.final.x)
+        else:
+            buffer[0] = len(well.final.x)
+        return buffer
+
+    assert mf.statistic(reused)(observed) == pytest.approx([mf.stats.cell_count(observed)])

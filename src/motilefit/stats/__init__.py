@@ -2,7 +2,7 @@
 
 from .base import Statistic
 from .clusters import largest_cluster_4, largest_cluster_8
-from .invasion import invasion_depth, profile_decay
+from .invasion import invasion_depth, profile_decay, robust_invasion_depth
 from .motility import (
     displacement_autocorrelation,
     meandering_quantiles,
@@ -17,7 +17,21 @@ from .motility import (
     turn_quantiles,
 )
 from .pairs import pair_correlation, pair_counts, row_pair_correlation, row_pair_counts
-from .paths import displacement, tortuosity
+from .paths import displacement, robust_displacement, tortuosity
+from .robust_motility import (
+    jump_share,
+    robust_displacement_autocorrelation,
+    robust_meandering_quantiles,
+    robust_msd_growth,
+    robust_msd_slope,
+    robust_speed_quantiles,
+    robust_speed_turn_correlation,
+    robust_step_autocorrelation,
+    robust_track_speeds,
+    robust_track_turns,
+    robust_turn_by_speed,
+    robust_turn_quantiles,
+)
 from .spread import binning_variance_2, binning_variance_4, binning_variance_8, cell_count, gyration
 
 #: The 13 statistics of Parker, Simpson & Baker (2018), in the order of their Table 1.
@@ -39,6 +53,7 @@ __all__ = [
     "displacement_autocorrelation",
     "gyration",
     "invasion_depth",
+    "jump_share",
     "largest_cluster_4",
     "largest_cluster_8",
     "meandering_quantiles",
@@ -47,6 +62,19 @@ __all__ = [
     "pair_correlation",
     "pair_counts",
     "profile_decay",
+    "robust_displacement",
+    "robust_displacement_autocorrelation",
+    "robust_invasion_depth",
+    "robust_meandering_quantiles",
+    "robust_msd_growth",
+    "robust_msd_slope",
+    "robust_speed_quantiles",
+    "robust_speed_turn_correlation",
+    "robust_step_autocorrelation",
+    "robust_track_speeds",
+    "robust_track_turns",
+    "robust_turn_by_speed",
+    "robust_turn_quantiles",
     "row_pair_correlation",
     "row_pair_counts",
     "speed_quantiles",

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,8 @@ class UserStatistic(Statistic):
     def _by_replicate(self, batch: Any) -> np.ndarray:
         draws, function = list(batch.replicates()), self.function
         try:
-            results = [function(replicate) for replicates in draws for replicate in replicates]
+            # Each is copied at once, since the function may fill the same array or list for the next replicate.
+            results = [deepcopy(function(replicate)) for replicates in draws for replicate in replicates]
         except Exception as error:
             raise ValueError(f"The statistic {self.name} raised {type(error).__name__}: {error}") from error
         expected = f"The statistic {self.name} must return a number, or a vector of numbers of one fixed length"

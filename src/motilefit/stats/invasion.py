@@ -13,7 +13,21 @@ _FAR = 1 << 20
 @of_images("sites", ("power", lambda batch: np.array([1, 2])))
 def invasion_depth(batch: AssayBatch) -> np.ndarray:
     """The mean and the root mean square of each cell's Manhattan distance to the nearest initial cell."""
-    return _depth(batch.cells, first_spans(batch), later_spans(batch), batch.lattice.rows, batch.lattice.columns)
+    return _depths(batch, 0, 0.0)
+
+
+@of_images("sites", ("power", lambda batch: np.array([1, 2])))
+def robust_invasion_depth(batch: AssayBatch) -> np.ndarray:
+    """`invasion_depth`, winsorised so that a few specks in the scratch count for little.
+
+    The deepest 2 cells, and 0.5% more, are given the depth of the next deepest.
+    """
+    return _depths(batch, 2, 0.005)
+
+
+def _depths(batch: AssayBatch, count: int, share: float) -> np.ndarray:
+    lattice = batch.lattice
+    return _depth(batch.cells, first_spans(batch), later_spans(batch), lattice.rows, lattice.columns, count, share)
 
 
 @of_images("", ("mode", lambda batch: np.arange(1, _MODES + 1)))
@@ -46,18 +60,37 @@ def _amplitudes(cells: np.ndarray, spans: np.ndarray, down: np.ndarray, across: 
 
 
 @kernel
-def _depth(cells: np.ndarray, first: np.ndarray, later: np.ndarray, rows: int, columns: int) -> np.ndarray:
-    result, distance = np.empty((len(later), 2)), np.empty((rows, columns), np.int32)
+def _depth(
+    cells: np.ndarray, first: np.ndarray, later: np.ndarray, rows: int, columns: int, count: int, share: float
+) -> np.ndarray:
+    """The `count` deepest cells of an image, and this `share` of all its cells more, are winsorised."""
+    result, distance = np.full((len(later), 2), np.nan), np.empty((rows, columns), np.int32)
+    at_depth = np.empty(rows + columns, np.int64)
     for image in range(len(later)):
+        if first[image, 1] == first[image, 0]:
+            continue
         if image == 0 or first[image, 0] != first[image - 1, 0] or first[image, 1] != first[image - 1, 1]:
             _distance_to(cells[first[image, 0] : first[image, 1]], distance)
-        total = squares = np.int64(0)
+        at_depth[:] = 0
         for cell in range(np.uint64(later[image, 0]), np.uint64(later[image, 1])):
-            depth = np.int64(distance[np.uint64(cells[cell, 0]), np.uint64(cells[cell, 1])])
-            total, squares = total + depth, squares + depth * depth
-        count = np.float64(later[image, 1] - later[image, 0]) if first[image, 1] > first[image, 0] else np.nan
-        result[image, 0], result[image, 1] = total / count, np.sqrt(squares / count)
+            at_depth[np.uint64(distance[np.uint64(cells[cell, 0]), np.uint64(cells[cell, 1])])] += 1
+        seen = later[image, 1] - later[image, 0]
+        _winsorise(at_depth, min(count + int(share * seen), seen // 2))
+        total = squares = np.int64(0)
+        for depth, number in enumerate(at_depth):
+            total, squares = total + number * depth, squares + number * depth * depth
+        result[image, 0], result[image, 1] = total / np.float64(seen), np.sqrt(squares / np.float64(seen))
     return result
+
+
+@inlined
+def _winsorise(histogram: np.ndarray, count: int) -> None:
+    """Move the `count` highest entries down to the bin of the next highest."""
+    for top in range(len(histogram) - 1, 0, -1):
+        if histogram[top] > count:
+            return
+        histogram[top - 1] += histogram[top]
+        histogram[top] = 0
 
 
 @inlined

@@ -21,36 +21,68 @@ def usual_lags(batch: TrackBatch) -> int:
     return max(2, (int(frame_spans(batch).max(initial=0)) + 1) // 4)
 
 
-def msd_by_movie(batch: TrackBatch, lags: int) -> tuple[np.ndarray, np.ndarray]:
-    """Weighted sums of the tracks' MSDs over all time origins, and the weights, by movie and by lag from 1.
+def msd_by_movie(batch: TrackBatch, lags: np.ndarray, *, relative: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """Weighted sums of the tracks' MSDs over all time origins, and the weights, by movie and by lag.
+
+    The lags are in frames, and rise from 1.
 
     Displacements that overlap are not independent, so a track counts by its effective number of them (Qian,
     Sheetz & Elson 1991), as in trackpy.
+
+    If `relative`, each track's weights are multiplied by its MSD at one frame. A sum over its weight is then how
+    much the MSD of those very tracks has grown, which does not fall when the fast tracks end.
     """
     frames_spanned = frame_spans(batch)
     if (longest := int(frames_spanned.max(initial=0))) > _USUAL_FRAMES:
-        size = 200 * longest + 64 * lags * len(batch.movie_tracks)
+        size = 200 * longest + 64 * len(lags) * len(batch.movie_tracks)
         require_memory(size, f"The MSD of a track of {longest:,} frames", "Check the frames and their interval.")
-    movie, long = batch.track_movie, np.minimum(frames_spanned, lags) > _MOST_DIRECT_LAGS
-    totals, weights = np.zeros((2, len(batch.movie_tracks) - 1, lags))
-    _add_directly(batch.position, batch.frame, batch.spans[~long], movie[~long], totals, weights)
+    movie, long = batch.track_movie, np.minimum(frames_spanned, len(lags)) > _MOST_DIRECT_LAGS
+    totals, weights = np.zeros((2, len(batch.movie_tracks) - 1, len(lags)))
+    _add_directly(batch.position, batch.frame, batch.spans[~long], movie[~long], lags, relative, totals, weights)
     for (start, stop), index in zip(batch.spans[long], movie[long], strict=True):
         frames = batch.frame[start:stop] - batch.frame[start]
-        squares, pairs = _by_fourier(batch.position[:, start:stop], frames, lags)
-        _add_track(squares, pairs, frames[-1] + 1, totals[index], weights[index])
+        squares, pairs = _by_fourier(batch.position[:, start:stop], frames, int(lags[-1]))
+        reached = lags[lags <= frames[-1]]
+        _add_track(
+            reached, squares[reached - 1], pairs[reached - 1], frames[-1] + 1, relative, totals[index], weights[index]
+        )
     return totals, weights
 
 
 def msd_curve(batch: TrackBatch) -> tuple[np.ndarray, np.ndarray]:
     """Lag times in minutes, and the MSD of all the batch's tracks at each. A lag with no data is NaN."""
-    lags, intervals = usual_lags(batch), np.tile(batch.intervals, len(batch))
-    totals, weights = msd_by_movie(batch, lags)
-    times = np.outer(intervals, np.arange(1, lags + 1)).round(6)
-    longest = ((frame_spans(batch) + 1) * batch.track_interval).max(initial=0)
-    kept = (times <= longest / 4 + 1e-6) | (np.arange(lags) < 2)
+    times, kept = _lag_times(batch)
+    totals, weights = msd_by_movie(batch, np.arange(1, times.shape[1] + 1))
     minutes, which = np.unique(times[kept], return_inverse=True)
     total, weight = (np.bincount(which, values[kept]) for values in (totals, weights))
     return minutes, total / np.where(weight > 0, weight, np.nan)
+
+
+def slope_within_tracks(batch: TrackBatch) -> float:
+    """The slope of log MSD against log lag time, where the tracks at each lag are compared with their own steps.
+
+    Movies with one frame interval share a line, and the lines of different intervals share their slope.
+    """
+    times, kept = _lag_times(batch)
+    totals, weights = msd_by_movie(batch, np.arange(1, times.shape[1] + 1), relative=True)
+    products = squares = 0.0
+    for interval in np.unique(times[:, 0]):
+        movies = times[:, 0] == interval
+        total, weight = totals[movies].sum(axis=0), weights[movies].sum(axis=0)
+        lags = np.flatnonzero(kept[movies][0] & (total > 0) & (weight > 0))
+        if len(lags) > 1:
+            centred = np.log(lags + 1) - np.log(lags + 1).mean()
+            products += centred @ np.log(total[lags] / weight[lags])
+            squares += centred @ centred
+    return float(products / squares) if squares else np.nan
+
+
+def _lag_times(batch: TrackBatch) -> tuple[np.ndarray, np.ndarray]:
+    """The minutes of each movie's lags, and which of them lie within a quarter of the longest track."""
+    lags = np.arange(1, usual_lags(batch) + 1)
+    times = np.outer(np.tile(batch.intervals, len(batch)), lags).round(6)
+    longest = ((frame_spans(batch) + 1) * batch.track_interval).max(initial=0)
+    return times, (times <= longest / 4 + 1e-6) | (lags <= 2)
 
 
 def log_log_slope(minutes: np.ndarray, msd: np.ndarray) -> float:
@@ -91,6 +123,12 @@ def _centred(position: np.ndarray, frames: np.ndarray, size: int) -> np.ndarray:
 def _spread_out(position: np.ndarray, frame: np.ndarray, start: int, stop: int, dense: np.ndarray) -> int:
     """Lay a track out by frame: three rows of position, and a fourth that is 0 in its gaps."""
     frames = frame[stop - 1] - frame[start] + 1
+    if frames == stop - start:  # with no gaps this is a plain copy, which can use SIMD
+        for axis in range(3):
+            for index in range(np.uint64(frames)):
+                dense[axis, index] = position[axis, np.uint64(start) + index]
+        dense[3, :frames] = 1
+        return frames
     for index in range(frames):
         dense[3, index] = 0
     for point in range(np.uint64(start), np.uint64(stop)):
@@ -128,28 +166,41 @@ def _add_directly(
     frame: np.ndarray,
     spans: np.ndarray,
     movie: np.ndarray,
+    lags: np.ndarray,
+    relative: bool,
     totals: np.ndarray,
     weights: np.ndarray,
 ) -> None:
     dense, (squares, pairs) = _buffer(frame, spans), np.empty((2, totals.shape[1]))
     for track in range(len(spans)):
         frames = _spread_out(position, frame, spans[track, 0], spans[track, 1], dense)
-        lags, gaps = min(totals.shape[1], frames - 1), frames > spans[track, 1] - spans[track, 0]
-        for lag in range(lags):
-            squares[lag], pairs[lag] = _lagged(dense, frames, lag + 1, True, gaps)
-        _add_track(squares[:lags], pairs, frames, totals[movie[track]], weights[movie[track]])
+        reached, gaps = lags[: np.searchsorted(lags, frames)], frames > spans[track, 1] - spans[track, 0]
+        for index, lag in enumerate(reached):
+            squares[index], pairs[index] = _lagged(dense, frames, lag, True, gaps)
+        _add_track(reached, squares, pairs, frames, relative, totals[movie[track]], weights[movie[track]])
 
 
 @vectorised
-def _add_track(squares: np.ndarray, pairs: np.ndarray, frames: int, totals: np.ndarray, weights: np.ndarray) -> None:
-    for index in range(len(squares)):
-        lag, room = index + 1.0, frames - index - 1.0
+def _add_track(
+    lags: np.ndarray,
+    squares: np.ndarray,
+    pairs: np.ndarray,
+    frames: int,
+    relative: bool,
+    totals: np.ndarray,
+    weights: np.ndarray,
+) -> None:
+    if len(lags) == 0 or (relative and pairs[0] == 0):
+        return
+    scale = squares[0] / pairs[0] if relative else 1.0
+    for index in range(len(lags)):
+        lag, room = np.float64(lags[index]), np.float64(frames - lags[index])
         if lag > room:
             effective = 1 / (1 + (room**3 - 4 * lag * room**2 + 4 * lag - room) / (6 * room * lag**2))
         else:
             effective = 6 * lag * room**2 / (4 * room * lag**2 + 2 * room + lag - lag**3)
         totals[index] += effective / room * squares[index]
-        weights[index] += effective / room * pairs[index]
+        weights[index] += effective / room * pairs[index] * scale
 
 
 def autocorrelation_by_track(batch: TrackBatch, lags: int) -> np.ndarray:
@@ -162,9 +213,10 @@ def _autocorrelation(position: np.ndarray, frame: np.ndarray, spans: np.ndarray,
     dense, result = _buffer(frame, spans), np.full((lags, len(spans)), np.nan)
     for track in range(len(spans)):
         steps = _spread_out(position, frame, spans[track, 0], spans[track, 1], dense) - 1
-        for index in range(steps):
-            for axis in range(3):
+        for axis in range(3):
+            for index in range(steps):
                 dense[axis, index] = dense[axis, index + 1] - dense[axis, index]
+        for index in range(steps):
             dense[3, index] *= dense[3, index + 1]
         gaps = steps >= spans[track, 1] - spans[track, 0]
         power, count = _lagged(dense, steps, 0, False, gaps)

@@ -1,6 +1,6 @@
 """Statistics of tracks. Each pools all the movies of a data set."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -20,9 +20,9 @@ _LAGS = np.arange(1, 6)
 
 
 class MovieStatistic(Statistic):
-    def __init__(self, measure: Measure, units: str, axes: dict[str, Sequence[Any] | np.ndarray]) -> None:
-        self.measure, self.name, self.units, self.__doc__ = measure, measure.__name__, units, measure.__doc__
-        self._axes = {f"{self.name}_{axis}": np.asarray(labels) for axis, labels in axes.items()}
+    def __init__(self, measure: Measure, name: str, units: str, labels: dict[str, Sequence[Any] | np.ndarray]) -> None:
+        self.measure, self.name, self.units, self.labels = measure, name, units, labels
+        self.__doc__ = measure.__doc__
 
     def evaluate(self, batch: Any) -> np.ndarray:
         if not isinstance(batch, TrackBatch):
@@ -30,11 +30,11 @@ class MovieStatistic(Statistic):
         return self.measure(batch)
 
     def axes(self, batch: Any) -> dict[str, np.ndarray]:
-        return self._axes
+        return {f"{self.name}_{axis}": np.asarray(labels) for axis, labels in self.labels.items()}
 
 
-def of_movies(units: str = "", **axes: Sequence[Any] | np.ndarray) -> Callable[[Measure], Statistic]:
-    return lambda measure: MovieStatistic(measure, units, axes)
+def of_movies(units: str = "", **axes: Sequence[Any] | np.ndarray) -> Callable[[Measure], MovieStatistic]:
+    return lambda measure: MovieStatistic(measure, measure.__name__, units, axes)
 
 
 @of_movies("µm/min", share=_SHARES)
@@ -104,19 +104,26 @@ def step_autocorrelation(batch: TrackBatch) -> np.ndarray:
 @of_movies(lag=(2, 4, 8))
 def msd_growth(batch: TrackBatch) -> np.ndarray:
     """log₂ of the MSD at a lag, in frames, over that at half the lag: 1 for diffusion and 2 for straight lines."""
-    totals, weights = (a.reshape(len(batch), -1, 8).sum(axis=1)[:, [0, 1, 3, 7]] for a in msd_by_movie(batch, 8))
-    return np.diff(np.log2(np.where(totals > 0, totals, np.nan) / weights))
+    return growth_of_msd(batch, relative=False)
 
 
 @of_movies()
 def msd_slope(batch: TrackBatch) -> np.ndarray:
     """The slope of log MSD against log lag time, up to a quarter of the longest track."""
-    movies, starts = len(batch.intervals), batch.draw_tracks
-    draws = (
-        replace(batch, spans=batch.spans[a:b], movie_tracks=batch.movie_tracks[i * movies :][: movies + 1] - a)
-        for i, (a, b) in enumerate(pairwise(starts))
-    )
-    return np.array([log_log_slope(*msd_curve(draw)) for draw in draws])
+    return np.array([log_log_slope(*msd_curve(draw)) for draw in each_draw(batch)])
+
+
+def growth_of_msd(batch: TrackBatch, *, relative: bool) -> np.ndarray:
+    sums = msd_by_movie(batch, np.array([1, 2, 4, 8]), relative=relative)
+    totals, weights = (values.reshape(len(batch), -1, 4).sum(axis=1) for values in sums)
+    return np.diff(np.log2(np.where((totals > 0) & (weights > 0), totals, np.nan) / weights))
+
+
+def each_draw(batch: TrackBatch) -> Iterator[TrackBatch]:
+    movies = len(batch.intervals)
+    for draw, (first, stop) in enumerate(pairwise(batch.draw_tracks)):
+        movie_tracks = batch.movie_tracks[draw * movies :][: movies + 1] - first
+        yield replace(batch, spans=batch.spans[first:stop], movie_tracks=movie_tracks, memo={})
 
 
 def _speed_quantiles(batch: TrackBatch) -> np.ndarray:

@@ -10,8 +10,9 @@ import pandas as pd
 from .._checks import number_from_zero
 from ..data.track_batch import TrackBatch
 from ..data.tracks import Tracks
-from .lags import autocorrelation_by_track, frame_spans, log_log_slope, msd_curve, usual_lags
+from .lags import autocorrelation_by_track, frame_spans, msd_curve, slope_within_tracks, usual_lags
 from .steps import medians, steps_of
+from .wrong_links import cut_at_wrong_links
 
 _MOST_AUTOCORRELATION_LAGS = 50
 
@@ -104,10 +105,13 @@ class MotilityProfile:
         minutes, values = msd_curve(self.batch)
         return pd.Series(values, pd.Index(minutes, name="lag_min"), name="msd")
 
-    @property
+    @cached_property
     def msd_slope(self) -> float:
-        """Of log MSD against log lag time: 1 for diffusion, 2 for straight lines."""
-        return log_log_slope(self.msd.index.to_numpy(), self.msd.to_numpy())
+        """Of log MSD against log lag time: 1 for diffusion, 2 for straight lines.
+
+        It is `stats.robust_msd_slope`. The slope of `msd` itself falls at a wrong link, and when fast tracks end early.
+        """
+        return slope_within_tracks(cut_at_wrong_links(self.batch))
 
     @cached_property
     def autocorrelation(self) -> pd.DataFrame:

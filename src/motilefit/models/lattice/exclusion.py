@@ -24,6 +24,7 @@ from .setup import Setup, in_silico, mirroring
 # Real cells do not pack as lattice cells do, so on real wells the statistics of neighbours would report on
 # the lattice and not on the rates. In silico the model is the truth, and all of them inform.
 _COARSE = ("cell_count", "invasion_depth", "profile_decay")
+_ROBUST = ("cell_count", "robust_invasion_depth", "profile_decay")  # real images have specks and wrong links
 _FINE = (
     *("largest_cluster_4", "largest_cluster_8", "binning_variance_2", "binning_variance_4"),
     *("binning_variance_8", "gyration", "pair_counts", "pair_correlation"),
@@ -229,7 +230,7 @@ class ExclusionProcess(CompiledModel):
     def statistics(self) -> Sequence[str]:  # type: ignore[override]
         tracked = len(self._setup.schedule.point_time) > 0
         if self._mirrored is not None:
-            return _COARSE + ("displacement",) * tracked
+            return _ROBUST + ("robust_displacement",) * tracked
         return _COARSE + _FINE + ("displacement", "tortuosity") * tracked
 
     @property

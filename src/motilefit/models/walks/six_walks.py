@@ -96,6 +96,7 @@ class LevyWalk(_CompiledWalk):
     _kind = LEVY
     steps_a_frame = 10
     _capped = True
+    statistics = (*Walk.statistics, "jump_share")  # its fastest runs look like wrong links, and tell of the tail
 
     @property
     def _rule(self) -> Mapping[str, _Parameter]:

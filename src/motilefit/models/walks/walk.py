@@ -21,8 +21,16 @@ from .steering import GIVEN_HEADINGS, GIVEN_TURNS
 
 _BATCH_BYTES = 12_000_000
 _STATISTICS = (
-    *("speed_quantiles", "turn_quantiles", "meandering_quantiles", "track_speeds", "track_turns"),
-    *("turn_by_speed", "speed_turn_correlation", "displacement_autocorrelation", "step_autocorrelation", "msd_growth"),
+    "robust_speed_quantiles",
+    "robust_turn_quantiles",
+    "robust_meandering_quantiles",
+    "robust_track_speeds",
+    "robust_track_turns",
+    "robust_turn_by_speed",
+    "robust_speed_turn_correlation",
+    "robust_displacement_autocorrelation",
+    "robust_step_autocorrelation",
+    "robust_msd_growth",
 )
 
 
