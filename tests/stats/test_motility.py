@@ -8,6 +8,16 @@ from support.walks import PUBLISHED_CRW, tracks_from
 
 import motilefit as mf
 from motilefit.stats.ks import ks_distance
+from motilefit.stats.order import quantiles
+
+
+@given(st.lists(st.sampled_from([0, 1, np.nan]) | st.floats(-1e6, 1e6, width=32), max_size=200), st.integers(0, 200))
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_quantiles_equal_numpys(values, cut):
+    values, shares = np.array([np.nan, *values, np.nan]), np.array([0, 0.02, 0.5, 0.9, 1])
+    cut = min(cut + 1, len(values) - 1)
+    expected = [np.nanquantile(run, shares) for run in np.split(values, [cut])]
+    np.testing.assert_allclose(quantiles(values, np.array([0, cut, len(values)]), shares), expected, atol=1e-9)
 
 
 @given(st.lists(st.integers(0, 30), min_size=1, max_size=80), st.lists(st.integers(0, 30), min_size=1, max_size=20))

@@ -98,7 +98,7 @@ def test_wells_without_tracks_are_fitted_beside_wells_with_them():
     result = mf.fit(mf.ExclusionProcess.like(observed), observed, max_simulations=4000, chains=2, **QUIET)
     with_tracks, without = result["wells"]["diffusivity"].std(("chain", "draw"))
     assert with_tracks < without / 2
-    predicted = mf.studies.predict(result, observed, draws=20)["posterior_predictive"]["displacement"]
+    predicted = mf.studies.predict(result, observed, draws=20)["posterior_predictive"]["robust_displacement"]
     assert predicted.isnull().all(("chain", "draw")).values.tolist() == [False, True]
 
 

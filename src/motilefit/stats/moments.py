@@ -1,30 +1,8 @@
-"""Quantiles and moments of runs of values, where a run is a track or a draw. What has no data is NaN."""
+"""Moments of runs of values, where a run is a track or a draw. What has no data is NaN."""
 
 import numpy as np
 
 from .._jit import kernel, vectorised
-
-
-def quantiles(values: np.ndarray, starts: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """NumPy's quantiles of each run, leaving out NaN."""
-    ordered = values.copy()
-    for start, stop in zip(starts[:-1].tolist(), starts[1:].tolist(), strict=True):
-        ordered[start:stop].sort()  # NumPy's sort uses SIMD, and numba's does not
-    return _read_off(ordered, starts, shares)
-
-
-@kernel
-def _read_off(ordered: np.ndarray, starts: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    result = np.full((len(starts) - 1, len(shares)), np.nan)
-    for run in range(len(result)):
-        first, last = starts[run], starts[run + 1] - 1
-        while last >= first and np.isnan(ordered[last]):
-            last -= 1
-        for index in range(len(shares) if last >= first else 0):
-            place = shares[index] * (last - first)
-            below = first + int(place)
-            result[run, index] = ordered[below] + place % 1 * (ordered[min(below + 1, last)] - ordered[below])
-    return result
 
 
 @vectorised

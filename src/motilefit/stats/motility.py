@@ -10,7 +10,8 @@ import numpy as np
 from ..data.track_batch import TrackBatch
 from .base import Statistic, remembered
 from .lags import autocorrelation_by_track, log_log_slope, msd_by_movie, msd_curve
-from .moments import between_tracks, correlation, moments_by_bin, paired_sums, quantiles
+from .moments import between_tracks, correlation, moments_by_bin, paired_sums
+from .order import quantiles
 from .steps import steps_of
 
 Measure = Callable[[TrackBatch], np.ndarray]

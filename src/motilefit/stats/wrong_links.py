@@ -15,12 +15,12 @@ from .._jit import kernel, vectorised
 from ..data.assay_batch import offsets
 from ..data.track_batch import TrackBatch
 from .base import remembered
+from .order import at_ranks
 from .steps import STILL
 
 _RATIO = 3.0**2  # speeds are compared by their squares
 _QUARTILE = 0.75
 _NEIGHBOURS = 2  # on each side
-_NONE = np.empty(0, np.intp)
 
 
 def cut_at_wrong_links(batch: TrackBatch) -> TrackBatch:
@@ -43,22 +43,15 @@ def _cut(batch: TrackBatch) -> TrackBatch:
     )
 
 
-def _suspects(squares: np.ndarray) -> np.ndarray:
-    """Which of one movie's steps are far faster than its upper quartile."""
-    place = _place_of_quartile(squares)
-    if place < 0:
-        return _NONE
-    return np.flatnonzero(squares > _RATIO * np.partition(squares, place)[place])  # NumPy's uses SIMD
-
-
 @kernel
-def _place_of_quartile(squares: np.ndarray) -> int:
-    """Where the quartile would be among the sorted steps, or -1 if a count shows that no step is far above it."""
-    still = len(squares) - _count_above(squares, STILL**2)
-    if still == len(squares):
-        return -1
-    place = still + int(_QUARTILE * (len(squares) - still - 1))
-    return place if len(squares) - _count_above(squares, _largest(squares) / _RATIO) > place else -1
+def _suspects(squares: np.ndarray) -> np.ndarray:
+    """Which of one movie's steps are far faster than the upper quartile of those that move."""
+    moving = _count_above(squares, STILL**2)
+    place = len(squares) - moving + int(_QUARTILE * (moving - 1))
+    # Many movies have no such step, which a count shows sooner than the quartile can be found.
+    if moving == 0 or len(squares) - _count_above(squares, _largest(squares) / _RATIO) <= place:
+        return np.empty(0, np.int64)
+    return np.flatnonzero(squares > _RATIO * at_ranks(squares, np.array([place]))[0])
 
 
 @kernel
