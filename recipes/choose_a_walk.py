@@ -15,7 +15,7 @@ import motilefit as mf
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("files", nargs="*", help="a tracker's exports, one for each movie")
 parser.add_argument("--frame-interval", help='such as "24 s", if the files count frames')
-parser.add_argument("--pixel-size", type=float, help="in µm, if the files are in pixels")
+parser.add_argument("--pixel-size", type=float, help="in µm, if the files state no unit; 1 if they are in µm")
 parser.add_argument("--cell-diameter", type=float, default=7, help="in µm")
 parser.add_argument("--draws", type=int, default=5000, help="simulations of each walk")
 parser.add_argument("--output", type=Path, default=Path("choose_a_walk_results"), help="folder for the results")

@@ -13,7 +13,7 @@ import motilefit as mf
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("files", nargs="*", help="a tracker's exports, one for each movie")
 parser.add_argument("--frame-interval", help='such as "24 s", if the files count frames')
-parser.add_argument("--pixel-size", type=float, help="in µm, if the files are in pixels")
+parser.add_argument("--pixel-size", type=float, help="in µm, if the files state no unit; 1 if they are in µm")
 parser.add_argument("--cell-diameter", type=float, default=7, help="in µm")
 parser.add_argument("--min-displacement", type=float, default=0, help="in µm; Read et al. used 27")
 parser.add_argument("--paper", action="store_true", help="three runs of 40 generations, not one quick run")

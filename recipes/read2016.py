@@ -13,7 +13,7 @@ import motilefit as mf
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("files", nargs="*", help="a tracker's exports, one for each movie")
 parser.add_argument("--frame-interval", help='such as "24 s", if the files count frames')
-parser.add_argument("--pixel-size", type=float, help="in µm, if the files are in pixels")
+parser.add_argument("--pixel-size", type=float, help="in µm, if the files state no unit; 1 if they are in µm")
 parser.add_argument("--min-displacement", type=float, default=27, help="in µm")
 parser.add_argument("--quick", action="store_true", help="a rough first look, in place of the paper's budget")
 parser.add_argument("--output", type=Path, default=Path("read2016_results"), help="folder for the results")

@@ -1,11 +1,12 @@
 """Selecting, filtering, steadying, printing and exporting tracks."""
 
 import csv
+import errno
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from motilefit.data.movie import Movie
@@ -26,7 +27,7 @@ NO_TRACKS = Movie(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), np.
 
 @pytest.fixture
 def tracks():
-    return read_tracks(TABLE, frame_interval="2 min")
+    return read_tracks(TABLE, frame_interval="2 min", pixel_size=1)
 
 
 def walks(seed, cells=8, frames=12, drift=(0, 0, 0)):
@@ -102,7 +103,7 @@ def test_drift_is_trackpys():
 def test_a_cell_that_is_alone_keeps_its_own_motion():
     crowd = pd.DataFrame({"track": np.repeat(range(5), 2), "frame": [0, 1] * 5, "x": [0, 2] * 5, "y": 0})
     alone = pd.DataFrame({"track": 9, "frame": [1, 2, 3], "x": [0, 7, 4], "y": 0})
-    steadied = read_tracks(pd.concat([crowd, alone]), frame_interval="1 s").remove_drift()
+    steadied = read_tracks(pd.concat([crowd, alone]), frame_interval="1 s", pixel_size=1).remove_drift()
     assert np.diff(steadied.movies[0].position[-3:, 0]) == pytest.approx([5, -5])
 
 
@@ -115,7 +116,7 @@ def test_simulated_movies_with_no_tracks_print_and_export(tmp_path):
 
 
 def test_layouts_keep_each_points_values_together(tracks):
-    shuffled = read_tracks(TABLE.sample(frac=1, random_state=1), frame_interval="2 min")
+    shuffled = read_tracks(TABLE.sample(frac=1, random_state=1), frame_interval="2 min", pixel_size=1)
     rows = TABLE[TABLE["movie"] == "a"]
     np.testing.assert_array_equal(shuffled.to_napari("a"), rows[["track", "frame", "y", "x"]])
     np.testing.assert_array_equal(shuffled.to_trackpy(0)[["particle", "frame", "x", "y"]], rows.iloc[:, 1:])
@@ -137,3 +138,41 @@ def test_a_name_that_looks_like_a_formula_stays_text(tracks, tmp_path, name):
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
         assert {tuple(row[:2]) for row in list(csv.reader(file))[1:]} == {(f"'{name}",) * 2}
     assert read_tracks(tmp_path / "out.csv").to_dataframe().iloc[0, :2].tolist() == [name, name]
+
+
+NAMES = st.text("ab1 0.,;|#'\"=-+@\t\r\né", min_size=1, max_size=5) | st.sampled_from(
+    ["NA", "None", "nan", "Total", "x"]
+)
+
+
+@settings(max_examples=100)
+@given(names=st.lists(NAMES, min_size=1, max_size=3, unique=True))
+def test_any_names_of_movies_read_back_and_none_is_a_formula(tmp_path_factory, names):
+    path, movie = tmp_path_factory.mktemp("files") / "out.csv", walks(1, cells=2, frames=3).movies[0]
+    Tracks((movie,) * len(names), tuple(names)).to_csv(path)
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        assert not any(row[0].lstrip().startswith(tuple("=+-@")) for row in csv.reader(file))
+    read = read_tracks(path)
+    assert sorted(read.names) == sorted(names)
+    assert [len(own.track) for own in read.movies] == [6] * len(names)
+
+
+def test_a_full_disk_leaves_the_earlier_export(tracks, tmp_path, monkeypatch):
+    def fill_the_disk(table, path, **options):
+        path.write_text("movie,tr")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    tracks.to_csv(path := tmp_path / "out.csv")
+    earlier = path.read_bytes()
+    monkeypatch.setattr(pd.DataFrame, "to_csv", fill_the_disk)
+    with pytest.raises(OSError, match="No space"):
+        tracks.to_csv(path)
+    assert (path.read_bytes(), list(tmp_path.iterdir())) == (earlier, [path])
+
+
+def test_where_movies_are_named_by_numbers_a_number_is_a_name():
+    numbered = Tracks(walks(1).movies * 3, ("1", "2", "03"))
+    assert numbered.select(movies=[1, 2]).names == ("1", "2")
+    assert numbered.select(movies=np.array([3])).names == ("03",)
+    with pytest.raises(ValueError, match="no movie 0"):
+        numbered.select(movies=0)

@@ -23,13 +23,15 @@ IN_PIXELS = {
     "Cell Counter": f"<CellCounter_Marker_File><Marker_Data>{MARKERS}</Marker_Data></CellCounter_Marker_File>",
     "Cell Counter's table": "Type,Slice,X,Y,Value\n1,1,20,40,9\n1,1,60,80,9\n",
     "CellProfiler": "ImageNumber,AreaShape_Center_X,Location_Center_X,Location_Center_Y\n1,0,20,40\n1,0,60,80\n",
+    "regionprops": "label,centroid-0,centroid-1\n1,40,20\n2,80,60\n",
+    "regionprops in 3D": "label,centroid-0,centroid-1,centroid-2\n1,3,40,20\n2,3,80,60\n",
     "QuPath": "Image\tParent\tCentroid X px\tCentroid Y px\na.tif\tRoot\t20\t40\na.tif\tRoot\t60\t80\n",
 }
 LONG = pd.DataFrame(
-    {"Well": ["A10"] * 3 + ["A2"] * 3, "Time (h)": [0, 18, 18, 0, 0, 12], "x": [1, 2, 3, 4, 5, 6], "y": 9}
+    {"Well": ["A10"] * 3 + ["A2"] * 3, "Time (h)": [0, 18, 18, 0, 0, 12], "x": [1, 2, 3, 4, 5, 6], "y": 99}
 )
 MOVIE = pd.DataFrame([(id, frame, 20 * id, frame) for id in (1, 2, 3) for frame in range(10 * (id == 3), 21)])
-MOVIE.columns = ["track", "frame", "x", "y"]
+MOVIE.columns = ["track", "frame", "x_um", "y_um"]
 
 
 def images(assay):
@@ -51,7 +53,9 @@ def test_pixels_need_their_size(write, name):
     np.testing.assert_array_equal(read(path, pixel_size=0.5).wells[0].final[1:], [[10, 30], [20, 40]])
 
 
-@pytest.mark.parametrize("text", ["Centroid X µm\tCentroid Y µm\n10\t20\n", ",x,y\n0,10,20\n", "x,y\nmm,mm\n.01,.02\n"])
+@pytest.mark.parametrize(
+    "text", ["Centroid X µm\tCentroid Y µm\n10\t20\n", ",x_um,y_um\n0,10,20\n", "x,y\nmm,mm\n.01,.02\n"]
+)
 def test_microns_need_nothing(write, text):
     np.testing.assert_array_equal(read(write(text)).wells[0].final[1:], [[10], [20]])
 
@@ -79,7 +83,7 @@ def test_one_long_table(write, workbook):
         images(mf.read_assay(spelled.rename(columns={"Well": "w"}), columns={"time": "when", "well": "w"}, **FIELD))
         == expected
     )
-    book = workbook(other=[["x", "y", "t_h"], [1, 1, 1]], cells=[list(LONG), *LONG.to_numpy().tolist()])
+    book = workbook(other=[["x", "y", "t_h"], [1, 99, 1]], cells=[list(LONG), *LONG.to_numpy().tolist()])
     assert images(mf.read_assay(book, sheet="cells", **FIELD)) == expected
     assert images(read((book, "other"))) == {"well 1": {0: [1], 1: [1]}}
 

@@ -74,13 +74,19 @@ def test_a_doubtful_model_is_refused(write, text, options, message):
         read_tracks(write(text), **options)
 
 
-def store(path, **axes):
+def test_advice_on_a_models_calibration(write):
+    """A pixel of exactly 1 µm needs a scale, and any other has been applied already."""
+    assert spots_of(read_tracks(write(model({4: LINKS}, width=1)), pixel_size=0.5))["4_1"] == [0.5, 1]
+    assert spots_of(read_tracks(write(model({4: LINKS}))))["4_1"] == [1, 2]
+
+
+def store(path, dummies=(), **axes):
     import geff
     import networkx
 
     graph = networkx.DiGraph(LINKS)
     for id in graph:
-        graph.nodes[id].update(t=FRAME[id], row=3.0, column=2.0 * id)
+        graph.nodes[id].update(t=FRAME[id], row=3.0, column=2.0 * id, dummy=id in dummies)
     geff.write(graph, path, axis_names=["t", "row", "column"], axis_types=["time", "space", "space"], **axes)
     return path
 
@@ -95,6 +101,49 @@ def test_geff_is_scaled_by_its_axes(tmp_path):
         with pytest.raises(ValueError, match=r"pixel_size.*frame_interval"):
             read_tracks(bare)
         assert spots_of(read_tracks(bare, pixel_size=0.5, frame_interval="2 min")) == spots_of(scaled)
+
+
+@pytest.mark.parametrize(("unit", "microns"), [("nanometer", 1e-3), ("millimeter", 1e3), ("centimeter", 1e4)])
+def test_geff_has_any_unit_of_length_and_may_mark_predictions(tmp_path, unit, microns):
+    tracks = read_tracks(store(tmp_path / "a.geff", dummies=[8], axis_units=["minute", unit, unit]))
+    assert tracks.movies[0].position[:, 0] == pytest.approx(2 * microns * np.arange(1, 8))
+    assert "1 point that btrack predicted" in str(tracks)
+
+
+@pytest.mark.parametrize(
+    ("feature", "value", "above", "kept"),
+    [
+        ("NUMBER_SPOTS", 3, "true", [4]),
+        ("NUMBER_SPOTS", 2, "false", [5]),
+        ("NUMBER_SPLITS", 0.5, "false", [5]),
+        ("TRACK_DURATION", 5, "true", [4]),
+        ("TRACK_DISPLACEMENT", 1.5, "true", [4]),
+        ("TRACK_X_LOCATION", 10, "true", [5]),
+        ("A_FEATURE_OF_A_PLUGIN", 1, "true", [4, 5]),
+    ],
+)
+def test_trackmates_filters_are_applied_to_a_store_made_from_its_file(tmp_path, feature, value, above, kept):
+    import geff
+    import networkx
+
+    graph = networkx.DiGraph([*LINKS, (20, 21)])
+    for id in graph:
+        position = {"POSITION_X": float(id), "POSITION_Y": 1.0, "POSITION_T": 2.0 * FRAME[id]}
+        graph.nodes[id].update(position, FRAME=FRAME[id], TRACK_ID=4 + (id >= 20))
+    rule = f'<Filter feature="{feature}" value="{value}" isabove="{above}"/>'
+    settings = f"<Settings><TrackFilterCollection>{rule}</TrackFilterCollection></Settings>"
+    extra = {"other_trackmate_metadata": {"settings": settings}}
+    geff.write(
+        graph,
+        tmp_path / "a.geff",
+        geff.GeffMetadata(directed=True, node_props_metadata={}, edge_props_metadata={}, extra=extra),
+        axis_names=["POSITION_T", "POSITION_X", "POSITION_Y"],
+        axis_types=["time", "space", "space"],
+        axis_units=["minute", "micrometer", "micrometer"],
+    )
+    tracks = read_tracks(tmp_path / "a.geff")
+    assert sorted({int(str(id)[0]) for id in tracks.labels[0].ids}) == kept
+    assert ("cannot be applied" in str(tracks)) == (len(kept) == 2)
 
 
 def test_a_folder_that_is_no_geff_and_a_missing_package_are_explained(tmp_path, monkeypatch):

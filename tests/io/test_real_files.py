@@ -1,6 +1,7 @@
 """Real exports against the answers that come with them."""
 
 import re
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -8,10 +9,14 @@ import pytest
 
 import motilefit as mf
 from motilefit.data.steps import Steps
+from motilefit.io.tables.track_filters import track_features
 from motilefit.io.track_reader import read_tracks
 
 #: The seconds between frames of the files that give no interval but whose answer is in real time.
 SECONDS = {"behav3d": 120.3, "biro": 20, "listeria": 0.1, "faketracks_v8": 1, "wm983c/tracks": 48 * 3600 / 109}
+#: The files that are in µm but do not say so, or that claim pixels of exactly 1 µm.
+NO_SCALE = "wm983c/tracks|celltrackr|faketracks"
+ENDS = ["SPOT_SOURCE_ID", "SPOT_TARGET_ID"]
 MINUTES_IN = {"frame": 1, "min": 1, "s": 1 / 60, "second": 1 / 60, "h": 60}
 
 
@@ -24,7 +29,7 @@ def read(shared, answer):
     length, time = answer.speed_unit.split("/")
     seconds = next((value for name, value in SECONDS.items() if name in answer.file), 60 * (time == "frame"))
     options = {"frame_interval": f"{seconds} s"} if seconds else {}
-    options |= {"pixel_size": 1} if length == "px" or "faketracks" in answer.file else {}
+    options |= {"pixel_size": 1} if length == "px" or re.search(NO_SCALE, answer.file) else {}
     options |= {"sheet": answer.format.split()[-1]} if ", sheet " in answer.format else {}
     return read_tracks(shared / "data" / answer.file, **options)
 
@@ -67,6 +72,35 @@ def test_speeds_in_lineages_are_trackmates_own(shared):
     graph, _ = geff.read(path, node_props=[], edge_props=["SPEED"], backend="networkx")
     theirs = [speed for mother, _, speed in graph.edges(data="SPEED") if graph.out_degree(mother) == 1]
     np.testing.assert_allclose(np.sort(Steps.of(read_tracks(path).movies[0]).speed), np.sort(theirs))
+
+
+@pytest.mark.filterwarnings("ignore")  # the converter's, about the file's units
+def test_a_store_made_from_trackmates_file_gives_the_same_tracks(shared, tmp_path):
+    from geff.convert import from_trackmate_xml_to_geff
+
+    paths = shared / "data/exports/trackmate_xml/model_faketracks_v8.xml", tmp_path / "converted.geff"
+    from_trackmate_xml_to_geff(*paths)
+    original, converted = (read_tracks({"a": path}, pixel_size=1, frame_interval="1 s") for path in paths)
+    pd.testing.assert_frame_equal(converted.to_dataframe(), original.to_dataframe())
+    assert converted.dropped == original.dropped
+
+
+@pytest.mark.parametrize("name", ["model_faketracks_v8", "model_celegans_3d"])
+def test_the_features_that_filters_use_are_trackmates_own(shared, name):
+    path = shared / f"data/exports/trackmate_xml/{name}.xml"
+    spots, edges, theirs = (pd.read_xml(path, xpath=f".//{tag}", parser="etree") for tag in ("Spot", "Edge", "Track"))
+    track_of = {
+        int(edge.get(end)): int(track.get("TRACK_ID"))
+        for track in ElementTree.parse(path).iter("Track")
+        for edge in track
+        for end in ENDS
+    }
+    ours = track_features(spots.assign(TRACK_ID=spots["ID"].map(track_of)).set_index("ID"), edges[ENDS].to_numpy())
+    theirs = theirs.set_index("TRACK_ID", drop=False).loc[ours.index, ours.columns]
+    same = pd.DataFrame(np.isclose(ours, theirs, rtol=1e-6, equal_nan=True), ours.index, ours.columns)
+    # After a split, TrackMate takes any one of the daughters as the track's end.
+    assert same[theirs["NUMBER_SPLITS"] == 0].all(axis=None)
+    assert same.drop(columns=same.filter(regex="DISPLACEMENT|CONFINEMENT|LINE")).all(axis=None)
 
 
 def test_every_file_of_positions(shared):

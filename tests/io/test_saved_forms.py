@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from motilefit.io.tables import text, workbooks
 from motilefit.io.track_reader import read_tracks
 
-GOOD = "track,t_s,x,y,area\n1,0,1.5,2.5,30\n1,30,3.5,4.5,31\n1,60,5.5,16.25,32\n"
-HEADERS = [("Movie", "Track", "t (s)", "x (µm)", "y (µm)"), ("movie", "Track_ID", "time_s", "Position.X", "Position.Y")]
+GOOD = "track,t_s,x_um,y_um,area\n1,0,1.5,2.5,30\n1,30,3.5,4.5,31\n1,60,5.5,16.25,32\n"
+HEADERS = [("Movie", "Track", "t (s)", "x (µm)", "y (µm)"), ("movie", "Track_ID", "time_s", "Pos.X.um", "Pos.Y.um")]
 FORMS = st.fixed_dictionaries(
     {
         "marks": st.sampled_from([",.", ",,", ";.", ";,", "\t.", "\t,", " .", " ,", "|."]),
@@ -93,6 +93,7 @@ def test_a_fault_is_placed_on_its_line(write, length, line, message):
         ("year,rain,sun\n2001,3,4\n2002,5,6\n", "holds no positions"),
         ("1,2,9,4,5,6\n2,2,3,4,5,6\n", "holds no positions.*6 unnamed"),
         ("ImageNumber,TrackObjects_Label_5,TrackObjects_TrajectoryX_5\n1,1,0\n2,1,2\n", "holds no positions"),
+        ("1 0 9 0\n2 10 19 1\n3 10 14 1\n", "holds no positions.*Cell Tracking Challenge"),
         ("x,y,frame\n1,2,0\n9,9,0\n2,2,1\n", "holds no tracks"),
         ("track,t_s,x,y\n1,0,1.5,641.5\n1,30,3.5,642.5\n1,60,5.5,64", "line 4.*cut short"),
         (GOOD[:-7], "line 4.*cut short"),

@@ -9,7 +9,7 @@ from motilefit.io.track_reader import read_tracks
 # Track, frame from 0, x and y in µm. Frames are 30 s apart, pixels are 0.5 µm, and the first track has a gap.
 POINTS = [(1, 0, 10.5, 20.0), (1, 1, 13.5, 24.0), (1, 3, 19.5, 32.0), (2, 1, 50.0, 7.5), (2, 2, 50.0, 9.0)]
 FRAMES, PIXELS = {"frame_interval": "30 s"}, {"pixel_size": 0.5}
-BOTH = FRAMES | PIXELS
+BOTH, MICRONS = FRAMES | PIXELS, {"pixel_size": 1}
 TRACKMATE_7 = (
     "LABEL,ID,TRACK_ID,QUALITY,POSITION_X,POSITION_Y,POSITION_Z,POSITION_T,FRAME\n"
     "Label,Spot ID,Track ID,Quality,X,Y,Z,T,Frame\n"
@@ -25,6 +25,11 @@ TABLES = {
     ),
     "Imaris with Parent": (f"Position,,,\n{IMARIS}Time,Parent,ID", "{x},{y},2,µm,Spot,Position,{f1},{id},{n}", FRAMES),
     "Imaris in mm": (f"{IMARIS}Time [s],Time Index,TrackID", "{x}e-3,{y}e-3,0,mm,Spot,Position,{s},{f1},{id}", {}),
+    "Imaris in a reference frame": (
+        "Position X Reference Frame,Position Y Reference Frame,Position Z Reference Frame,Unit,Time,TrackID",
+        "{x},{y},2,um,{f1},{id}",
+        FRAMES,
+    ),
     "Imaris batch": (f"{IMARIS}Birth [s],Death [s],TrackID,ID", "{x},{y},2,um,Spot,Position,{s},999,{id},{n}", {}),
     "Imaris batch in frames": (f"{IMARIS}Birth [s],TrackID,ID", "{x},{y},2,um,Spot,Position,{f},{id},{n}", FRAMES),
     "TrackMate 7": (TRACKMATE_7.format("micron", "sec"), "ID{n},{n},{id},9.5,{x},{y},0.0,{s},{f}", {}),
@@ -43,7 +48,11 @@ TABLES = {
     "trackpy": (",y,x,mass,frame,particle", "{n},{py},{px},80.5,{f},{id}", BOTH),
     "napari": ("ID,t,y,x", "{id}.0,{f}.0,{py},{px}", BOTH),
     "btrack": ("ID t x y z parent root state", "{id} {f} {px} {py} 0 {id} {id} 5", BOTH),
-    "celltrackR": ("", "{f1} {id} {s} {x} {y} -6416.8", {}),
+    "btrack with properties": ("ID t x y z root dummy", "{id} {f} {px} {py} 0 {id} 0 55.5 {n}", BOTH),
+    "trackpy, with its index": ("frame,particle,y,x,frame,particle", "{f},{id},{py},{px},{f},{id}", BOTH),
+    "regionprops": ("particle,frame,centroid-0,centroid-1", "{id},{f},{py},{px}", BOTH),
+    "axes": ("frameID,CellID,x-axis,y-axis", "{f},{id},{px},{py}", BOTH),
+    "celltrackR": ("", "{f1} {id} {s} {x} {y} -6416.8", MICRONS),
     "CellProfiler": (
         "ImageNumber,ObjectNumber,Location_Center_X,Location_Center_Y,TrackObjects_Label_50,TrackObjects_TrajectoryX_50",
         "{f1},1,{px},{py},{id},0.25",
@@ -51,15 +60,15 @@ TABLES = {
     ),
     "units in a row": ("cell,time,x,y\n,s,nm,nm", "{id},{s},{x}e3,{y}e3", {}),
     "units in a column": ("track,t_s,x,y,unit", "{id},{s},{x}e-3,{y}e-3,mm", {}),
-    "a column called unit": ("track,t_s,x,y,unit", "{id},{s},{x},{y},rig {id}", {}),
+    "a column called unit": ("track,t_s,x,y,unit", "{id},{s},{x},{y},rig {id}", MICRONS),
     "a depth called slice": ("track,t_s,x_um,y_um,slice", "{id},{s},{x},{y},7", {}),
-    "a time with and without a unit": ("track,Time,Time (s),x,y", "{id},{f},{s},{x},{y}", {}),
+    "a time with and without a unit": ("track,Time,Time (s),x_um,y_um", "{id},{f},{s},{x},{y}", {}),
     "units in words": ("Cell ID;Time in s;X / µm;Y / µm;x_min", "{id};{s};{x};{y};0", {}),
-    "units in cells": ("track,time,x,y", "{id},{s} s,{x},{y}", {}),
-    "a clock": ("track,time,x,y", "{id},10:{clock},{x},{y}", {}),
-    "dates": ("track,time,x,y", "{id},2024-03-01 10:{clock},{x},{y}", {}),
-    "a file for each frame": ("file,track,t (s),x,y", "f{f}.tif,{id},{s},{x},{y}", {}),
-    "a time with no unit": ("track,time,x,y", "{id},{s},{x},{y}", {"time_unit": "s"}),
+    "units in cells": ("track,time,x_um,y_um", "{id},{s} s,{x},{y}", {}),
+    "a clock": ("track,time,x_um,y_um", "{id},10:{clock},{x},{y}", {}),
+    "dates": ("track,time,x_um,y_um", "{id},2024-03-01 10:{clock},{x},{y}", {}),
+    "a file for each frame": ("file,track,t (s),x_um,y_um", "f{f}.tif,{id},{s},{x},{y}", {}),
+    "a time with no unit": ("track,time,x_um,y_um", "{id},{s},{x},{y}", {"time_unit": "s"}),
 }
 
 
@@ -136,7 +145,7 @@ def test_a_dataframe_reads_as_its_file_does(write, name):
 
 
 def test_arrays_indexes_and_timedeltas():
-    frame = pd.DataFrame(POINTS, columns=["track", "frame", "x", "y"])
+    frame = pd.DataFrame(POINTS, columns=["track", "frame", "x_um", "y_um"])
     assert_is_the_movie(read_tracks(frame.set_index(["track", "frame"]), **FRAMES))
     assert_is_the_movie(read_tracks(frame.assign(time=pd.to_timedelta(30 * frame.pop("frame"), "s"))))
     assert_is_the_movie(read_tracks(np.array(POINTS)[:, [0, 1, 3, 2]] * [1, 1, 2, 2], **BOTH))
@@ -145,10 +154,10 @@ def test_arrays_indexes_and_timedeltas():
 def test_columns_can_be_named_or_numbered(write):
     named = {"track": "Zelle", "frame": "bild", "x": "Ost", "y": "Nord"}
     assert_is_the_movie(
-        read_tracks(write(table("Zelle,Bild,Ost,Nord,x", "{id},{f},{x},{y},0")), columns=named, **FRAMES)
+        read_tracks(write(table("Zelle,Bild,Ost,Nord,x", "{id},{f},{x},{y},0")), columns=named, **FRAMES, **MICRONS)
     )
     numbered = {"track": 3, "time": 2, "x": 1, "y": 0}
-    assert_is_the_movie(read_tracks(write(table("", "{y},{x},{s},{id}")), columns=numbered, time_unit="s"))
+    assert_is_the_movie(read_tracks(write(table("", "{y},{x},{s},{id}")), columns=numbered, time_unit="s", **MICRONS))
 
 
 def test_options_override_the_file(write):
@@ -196,6 +205,13 @@ def test_images_and_objects_of_an_imaris_batch_stay_apart(write):
     tracks = read_tracks(write("\n".join([header, *rows])), **FRAMES)
     assert (tracks.names, tracks.dimensions) == (("a", "b"), 2)
     assert [labels.ids.tolist() for labels in tracks.labels] == [["B_1", "T_1", "B_2", "T_2"], ["T_1", "T_2"]]
+
+
+def test_mtrackj_with_no_calibration_is_ordered_by_its_point_ids(write):
+    rows = "".join(f"{n}\t7\t{point}\t{10 * point}\t5\t0.000\n" for n, point in enumerate([2, 1, 3], 1))
+    tracks = read_tracks(write(f"Nr\tTID\tPID\tx [pixel]\ty [pixel]\tt [sec]\n{rows}"), **BOTH)
+    assert (tracks.movies[0].time.tolist(), tracks.movies[0].position[:, 0].tolist()) == ([0, 0.5, 1], [5, 10, 15])
+    assert "'PID' counts the frames" in str(tracks)
 
 
 def test_a_label_that_cellprofiler_gives_out_again_is_another_cell(write):

@@ -13,11 +13,11 @@ TRACKMATE = "TRACK_ID,POSITION_X,POSITION_Y,POSITION_T,FRAME\n,(µm),(µm),(min)
 
 
 def rows(**columns):
-    return pd.DataFrame({"track": 1} | columns).assign(x=lambda table: np.arange(len(table)), y=0.0)
+    return pd.DataFrame({"track": 1} | columns).assign(x_um=lambda table: np.arange(len(table)), y_um=0.0)
 
 
 def test_equal_ids_in_two_files_are_different_cells_and_each_has_its_interval(write):
-    paths = [write("track,frame,x,y\n1,0,0,0\n1,1,3,4\n", "Position.csv") for _ in range(2)]
+    paths = [write("track,frame,x_um,y_um\n1,0,0,0\n1,1,3,4\n", "Position.csv") for _ in range(2)]
     tracks = read_tracks(paths, frame_interval=["30 s", "2 min"])
     assert [movie.time.tolist() for movie in tracks.movies] == [[0, 0.5], [0, 2]]
     assert tracks.names == tuple(f"{path.parent.name}/Position" for path in paths)
@@ -36,6 +36,25 @@ def test_columns_name_movies_and_options_go_by_those_names():
     assert tracks.design()["frame intervals (min)"] == pytest.approx([1, 2, 3, 4])
     with pytest.raises(ValueError, match=r"names \['c'\]"):
         read_tracks(table, frame_interval={"c": "1 s"})
+
+
+@pytest.mark.parametrize("heading", ["mouse", "Animal ID", "donor", "Patient"])
+def test_each_animal_or_donor_is_a_movie(heading):
+    table = rows(track=[1, 1, 2, 2], frame=[0, 1, 0, 1], **{heading: list("aabb")})
+    assert read_tracks(table, **MINUTE).names == ("a", "b")
+
+
+def test_a_hash_starts_a_name_or_a_comment(write):
+    text = "movie,track,time_min,x,y\n# 1,1,0,0,0\n# checked twice\n# 1,1,1,3,4\nb,1,0,0,0\nb,1,1,3,4\n"
+    assert read_tracks(write(text)).to_dataframe()["movie"].tolist() == ["# 1", "# 1", "b", "b"]
+    tracks = read_tracks(write("track,time_min,x,y\n1,0,0,0\n1,1,3,4\n# 1,2,900,900\n1,3,9,12\n"))
+    assert (tracks.movies[0].frame.tolist(), tracks.dropped) == ([0, 1, 3], {"rows commented out with #": 1})
+
+
+def test_copies_of_a_column_must_agree_to_the_last_row():
+    table = rows(frame=np.arange(500))
+    with pytest.raises(ValueError, match="more than one column that could be x"):
+        read_tracks(table.assign(X_UM=np.r_[:499, 0]), **MINUTE)
 
 
 def test_2d_and_3d_do_not_mix_unless_z_is_left_out():
@@ -57,18 +76,18 @@ def test_2d_and_3d_do_not_mix_unless_z_is_left_out():
     ],
 )
 def test_ids_survive(write, written, read):
-    text = "track,frame,x,y\n" + "".join(f"{id},{frame},{frame},1\n" for id in written[::-1] for frame in (0, 1))
+    text = "track,frame,x_um,y_um\n" + "".join(f"{id},{frame},{frame},1\n" for id in written[::-1] for frame in (0, 1))
     assert read_tracks(write(text), **MINUTE).to_dataframe()["track"].unique().tolist() == read
 
 
 def test_a_footer_leaves_ids_as_numbers(write):
-    tracks = read_tracks(write("track,frame,x,y\n7,0,1,1\n7,1,2,2\nChecked by eye\n"), **MINUTE)
+    tracks = read_tracks(write("track,frame,x_um,y_um\n7,0,1,1\n7,1,2,2\nChecked by eye\n"), **MINUTE)
     assert (tracks.labels[0].ids.tolist(), tracks.dropped) == ([7], {"rows with no position": 1})
 
 
 def test_ids_that_stop_being_whole_numbers_far_down_stay_apart(write):
     ids = [*range(1, 200), "1.1", "1.10"]
-    text = "track,frame,x,y\n" + "".join(f"{id},{frame},{frame},1\n" for id in ids for frame in (0, 1))
+    text = "track,frame,x_um,y_um\n" + "".join(f"{id},{frame},{frame},1\n" for id in ids for frame in (0, 1))
     assert len(read_tracks(write(text), **MINUTE).labels[0].ids) == len(ids)
 
 
@@ -115,7 +134,7 @@ def test_every_dropped_row_is_counted(write):
     assert str(tracks).splitlines()[2:] == [f"  Dropped: {line}" for line in lost]
 
 
-@pytest.mark.parametrize("header", [TRACKMATE, "track,x,y,t_min,frame\n"])
+@pytest.mark.parametrize("header", [TRACKMATE, "track,x_um,y_um,t_min,frame\n"])
 def test_daughters_with_one_id_are_left_out_and_not_joined_up(write, header):
     body = "1,0,0,0,0\n1,1,0,1,1\n1,2,9,2,2\n1,2,-9,2,2\n1,3,9,3,3\n1,3,-9,3,3\n1,4,9,4,4\n"
     tracks = read_tracks(write(header + body))

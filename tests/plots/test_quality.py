@@ -22,7 +22,7 @@ def test_drift_lengths_and_a_wrong_link_show_but_a_fast_cell_is_no_jump():
     steps[4] = [[0, 30], [0, -30]] * 10
     track, frame = np.divmod(np.arange(800), 20)
     x, y = steps.cumsum(axis=1).reshape(-1, 2).T
-    table = pd.DataFrame({"track": [f"${id}_$" for id in track], "t_min": frame, "x": x, "y": y})
+    table = pd.DataFrame({"track": [f"${id}_$" for id in track], "t_min": frame, "x_um": x, "y_um": y})
     drift, lengths, _, jumps = drawn(read_tracks(table))
     assert drift.lines[0].get_ydata()[-1] == pytest.approx(0.5 * 19, abs=4 * np.sqrt(19 / 40))  # 4 standard errors
     assert lengths.get_title() == "Track lengths (median 20)"

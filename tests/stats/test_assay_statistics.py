@@ -9,7 +9,7 @@ import motilefit as mf
 
 
 def frame(sites):
-    return pd.DataFrame((np.array(sites)[:, ::-1] + 0.5) * 10, columns=["x", "y"])
+    return pd.DataFrame((np.array(sites)[:, ::-1] + 0.5) * 10, columns=["x_um", "y_um"])
 
 
 def assay_of(shape, wells, **options):

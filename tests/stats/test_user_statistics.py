@@ -19,7 +19,7 @@ def test_a_function_is_averaged_over_replicates(function, scratch, observed):
 
 
 def test_real_cells_are_seen_at_site_centres_as_simulated_ones_are():
-    cells = pd.DataFrame({"x": [1.0, 2.0], "y": [39.0, 38.0]})
+    cells = pd.DataFrame({"x_um": [1.0, 2.0], "y_um": [39.0, 38.0]})
     assay = mf.read_assay({"0 h": cells, "1 h": cells}, field=(100, 100), cell_diameter=20)
     assert sorted(mf.statistic(lambda well: well.final.y, name="y")(assay)) == [30, 50]
 

@@ -44,4 +44,4 @@ def tracks_from(*paths, frames=None, interval="1 min"):
         )
         for index, path in enumerate(paths)
     ]
-    return mf.read_tracks(pd.concat(tables), frame_interval=interval)
+    return mf.read_tracks(pd.concat(tables), frame_interval=interval, pixel_size=1)

@@ -1,17 +1,18 @@
 """Tracks in the layouts that other programs take."""
 
+import csv
 import os
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from .._atomic import replacing
 from .movie import Movie
+from .names import escaped
 from .track_labels import Labels
 
 Labelled = Sequence[tuple[str, Movie, Labels]]
-#: How a cell that a spreadsheet would run as a formula starts. An apostrophe before it keeps it text.
-FORMULA = r"'*[=+\-@\t\r]"
 
 
 def long_table(movies: Labelled) -> pd.DataFrame:
@@ -32,11 +33,17 @@ def long_table(movies: Labelled) -> pd.DataFrame:
 
 def write_csv(movies: Labelled, path: str | os.PathLike[str]) -> None:
     table = long_table(movies).rename(columns={axis: f"{axis}_um" for axis in "xyz"})
+    has_separators = False
     for heading in ("movie", "track"):
         if not pd.api.types.is_numeric_dtype(table[heading]):
-            codes, texts = pd.factorize(table[heading].astype(str))
-            table[heading] = texts.str.replace(f"^(?={FORMULA})", "'", regex=True)[codes]
-    table.to_csv(path, index=False, encoding="utf-8-sig")  # Excel needs the mark to show accents
+            codes, names = pd.factorize(table[heading].astype(str))
+            table[heading] = names.map(escaped)[codes]
+            has_separators |= any(mark in name for name in names for mark in ";|\t")
+    # A spreadsheet may take these for separators, and would then split a name that has no quotation marks.
+    quoting = csv.QUOTE_NONNUMERIC if has_separators else csv.QUOTE_MINIMAL
+    with replacing(path) as partial:
+        # Excel needs the byte-order mark to show accents.
+        table.to_csv(partial, index=False, encoding="utf-8-sig", quoting=quoting)
 
 
 def trackpy_table(movie: Movie, labels: Labels) -> pd.DataFrame:

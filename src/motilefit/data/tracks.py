@@ -15,6 +15,7 @@ from . import track_export
 from .account import describe_tracks
 from .drift import drift_of
 from .movie import Movie
+from .names import index_of
 from .steps import net_displacements
 from .track_batch import TrackBatch
 from .track_labels import Labels
@@ -107,6 +108,7 @@ class Tracks:
         Parameters
         ----------
         movies : name, index or list of them, optional
+            If any movie is named by a number, a number is a name and never an index.
         tracks : id or list of ids, optional
             As in `to_dataframe`. An id is taken from every movie that has it.
         start, end : time, optional
@@ -160,7 +162,10 @@ class Tracks:
         return track_export.long_table(self.labelled()).drop(columns="frame")
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
-        """Write a table, with units in its headings, that `read_tracks` reads back with no options."""
+        """Write a table, with units in its headings, that `read_tracks` reads back with no options.
+
+        An earlier file stays until the new one is whole.
+        """
         track_export.write_csv(self.labelled(), path)
 
     def to_trackpy(self, movie: str | int | None = None) -> pd.DataFrame:
@@ -180,11 +185,12 @@ class Tracks:
         return self.labelled()[0 if movie is None else self._index(movie)]
 
     def _index(self, movie: str | int) -> int:
-        if movie in self.names:
-            return self.names.index(movie)
-        if isinstance(movie, int | np.integer) and -len(self.names) <= movie < len(self.names):
-            return int(movie) % len(self.names)
-        raise ValueError(f"There is no movie {movie!r}. Give an index from 0, or one of {list(self.names)}.")
+        if (index := index_of(movie, self.names)) is None:
+            raise ValueError(
+                f"There is no movie {movie!r}. Give one of {list(self.names)}. An index from 0 will do only if no "
+                "movie is named by a number."
+            )
+        return index
 
     def _of_movies(self, movies: list[Any]) -> "Tracks":
         indices, parts = list(dict.fromkeys(map(self._index, movies))), self.labelled()

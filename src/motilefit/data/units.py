@@ -22,10 +22,11 @@ HOURS_IN = {
 MICRONS_IN = {
     spelling: microns
     for spellings, microns in [
-        ("nm", 1e-3),
+        ("nm nanometer nanometers nanometre nanometres", 1e-3),
         ("um µm μm micron microns micrometer micrometers micrometre micrometres", 1.0),
-        ("mm", 1e3),
-        ("cm", 1e4),
+        ("mm millimeter millimeters millimetre millimetres", 1e3),
+        ("cm centimeter centimeters centimetre centimetres", 1e4),
+        ("meter meters metre metres", 1e6),
     ]
     for spelling in spellings.split()
 }

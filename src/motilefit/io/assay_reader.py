@@ -1,8 +1,9 @@
 """Read wells from tables of positions, or from tracks."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ..data.tracks import Tracks
 from ..data.units import Duration, to_hours
 from ..data.wells import Snapshot
 from .columns import Chosen, checked_choices
-from .points.rows import tally
+from .points.rows import Points, tally
 from .points.scale import Scale
 from .tables.sources import Source, movie_names, titles
 from .well_reader import WellReader
@@ -49,7 +50,8 @@ def read_assay(
     cell_diameter : float
         In µm. It sets the spacing of the lattice, so the density at which cells are confluent.
     tracks : list, optional
-        For each well, None or a table with columns for track, x, y, and time or frame.
+        For each well, None or a table with columns for track, x, y, and time or frame. The movies of `Tracks` go to
+        the wells of the same names, or in order if no name is shared.
     frame_interval : time, optional
         The time between frames.
     first_frame : int, optional
@@ -57,7 +59,8 @@ def read_assay(
     time_unit : str, optional
         The unit of a time column, if its heading gives none. That time is on the images' clock.
     pixel_size : float, optional
-        The µm in one unit of x and y. It overrides any unit in the headings.
+        The µm in one unit of x and y. Positions with no unit need it if they stop well short of `field` on
+        both axes. It overrides a unit in the headings, unless only some of the tables state one.
     columns : dict, optional
         The headings of "x", "y", "track", "time", "frame" or "well", if they are not recognised.
     times : list of time, optional
@@ -86,13 +89,17 @@ def read_assay(
     )
     listed: list[Any] = list(wells) if isinstance(wells, list | tuple) else [wells]
     if listed and not any(isinstance(one, Mapping) for one in listed):
-        images = _from_series(reader, listed if sheet is None else [(one, sheet) for one in listed], times)
+        images = _open_series(reader, listed if sheet is None else [(one, sheet) for one in listed], times)
     elif times is not None or sheet is not None:
         raise ValueError("times and sheet apply to one table of all images. In a dict, give (path, sheet) for each.")
     else:
-        images = {name: reader.images(name, own) for name, own in _name_wells(wells).items()}
-    tracked = _tracks_by_well(tracks, list(images))
-    read = tuple(reader.well(name, snapshots, tracked.get(name)) for name, snapshots in images.items())
+        images = {name: _open_images(reader, name, own) for name, own in _name_wells(wells).items()}
+    tracked = {
+        name: reader.open(source, f"The table of tracks of {name}", ("track", "time"))
+        for name, source in _tracks_by_well(tracks, list(images)).items()
+        if source is not None
+    }
+    read = tuple(reader.well(own.snapshots(), tracked.get(name), own.tables) for name, own in images.items())
     dropped, notes = tally(reader.read)
     if isinstance(wells, Tracks):
         empty = Counter({"movies with no tracks": len(wells.movies) - len(images)})
@@ -100,17 +107,29 @@ def read_assay(
     return Assay(read, reader.lattice, tuple(images), dropped, notes)
 
 
-def _from_series(reader: WellReader, sources: list[Any], times: Any) -> dict[str, tuple[Snapshot, ...]]:
+class _OpenWell(NamedTuple):
+    """The tables that hold a well's images, and the call that makes the images once every table is open."""
+
+    tables: list[Points]
+    snapshots: Callable[[], tuple[Snapshot, ...]]
+
+
+def _open_images(reader: WellReader, name: str, images: Images) -> _OpenWell:
+    opened = reader.open_images(name, images)
+    return _OpenWell(list(opened.values()), partial(reader.images, opened))
+
+
+def _open_series(reader: WellReader, sources: list[Any], times: Any) -> dict[str, _OpenWell]:
     if times is not None and not isinstance(times, list | tuple):
         raise ValueError(f'times is {times!r}, but it must be a list such as ["0 h", "18 h"].')
     hours = None if times is None else [to_hours(time, "One of times", zero=True) for time in times]
-    wells = [
-        (title, own, snapshots)
-        for title, source in zip(titles(sources, "well"), sources, strict=True)
-        for own, snapshots in reader.series(title, source, hours)
-    ]
-    names = movie_names([(title, own) for title, own, _ in wells])
-    return {name: snapshots for name, (_, _, snapshots) in zip(names, wells, strict=True)}
+    titled, wells = [], []
+    for title, source in zip(titles(sources, "well"), sources, strict=True):
+        table = reader.open(source, title, ("time",))
+        for own, well in table.movies():
+            titled.append((title, own))
+            wells.append(_OpenWell([table], partial(reader.series, own or title, well, table, hours)))
+    return dict(zip(movie_names(titled), wells, strict=True))
 
 
 def _name_wells(wells: Any) -> dict[str, Images]:
@@ -124,7 +143,7 @@ def _name_wells(wells: Any) -> dict[str, Images]:
     return named
 
 
-def _tracks_by_well(tracks: Any, names: list[str]) -> dict[str, Source | None]:
+def _tracks_by_well(tracks: Any, names: list[str]) -> dict[str, Source | Tracks | None]:
     if tracks is None:
         return {}
     if isinstance(tracks, Mapping):
@@ -133,9 +152,11 @@ def _tracks_by_well(tracks: Any, names: list[str]) -> dict[str, Source | None]:
         return {str(name): source for name, source in tracks.items()}
     listed = tracks if isinstance(tracks, list | tuple) else [tracks]
     if isinstance(tracks, Tracks):
-        listed = [
-            tracks.select(movies=index) if len(movie.track) else None for index, movie in enumerate(tracks.movies)
-        ]
+        movies = zip(tracks.names, tracks.movies, strict=True)
+        listed = [tracks.select(movies=name) if len(movie.track) else None for name, movie in movies]
+        # Movies that share their names with wells go by those names, whatever their order.
+        if set(tracks.names) & set(names):
+            return _tracks_by_well(dict(zip(tracks.names, listed, strict=True)), names)
     if len(listed) != len(names):
         raise ValueError(f"tracks has {len(listed)} entries for {len(names)} wells. Use None for a well without.")
     return dict(zip(names, listed, strict=True))

@@ -16,6 +16,7 @@ PIXELS, FRAMES = {"px", "pix", "pixel", "pixels", "voxel", "voxels"}, {"frame", 
 _COORDINATE = (
     "{0}",
     "(position|pos|centroid|center|centre|location|coordinate|coord){0}|{0}(position|pos|centroid|coordinate|coord)",
+    "{0}axis|axis{0}|{0}(center|centre|location)",
     ".*locationcenter{0}",
     ".*areashapecenter{0}",
 )
@@ -30,13 +31,14 @@ HEADINGS: Mapping[str, tuple[str, ...]] = {
         f"cell{_NUMBERED}",
         "cell|id",  # with both, one may be a cell type or a row number
     ),
-    "time": ("time|elapsedtime", "t|positiont", "timestamp|hours?|minutes?|seconds?"),
+    "time": ("time|elapsedtime", "t|positiont", "timestamp|hours?|minutes?|seconds?", "timepoint"),
     "frame": (f"frame{_NUMBERED}?", f"timeindex|timepoint{_NUMBERED}", f"slice{_NUMBERED}?"),
     # Every column that matches helps to tell movies apart.
     "movie": (
         f"(movie|video|well){_NUMBERED}?|(movie|video|well)name",
         "(original)?image(name)?|file(name)?",
         f"(experiment|condition|treatment|plate|sample|replicate|series|fov|field|site){_NUMBERED}?",
+        f"(mouse|animal|donor|patient|subject)({_NUMBERED}|name)?",
     ),
 }
 _SUFFIXES = {"time": {*HOURS_IN, *FRAMES} - {"m", "d"}} | {axis: {*MICRONS_IN, *PIXELS, "m", "slice"} for axis in AXES}
@@ -45,6 +47,7 @@ _SUFFIXES = {"time": {*HOURS_IN, *FRAMES} - {"m", "d"}} | {axis: {*MICRONS_IN, *
 class Column(NamedTuple):
     number: int
     unit: str  # empty if none is stated
+    spelled: bool = False  # whether each cell carries its own unit, which no option can then override
 
 
 @lru_cache(maxsize=2**14)
@@ -66,7 +69,14 @@ def unit_in(text: str) -> str:
 
 
 def matching(headings: Sequence[str], role: str, pattern: str) -> list[int]:
-    return [number for number, heading in enumerate(headings) if re.fullmatch(pattern, split(heading, role)[0])]
+    fits = re.compile(pattern).fullmatch
+    return [number for number, heading in enumerate(headings) if fits(split(heading, role)[0])]
+
+
+def for_axis(heading: str, axis: str, other: str) -> set[str]:
+    """The headings that differ from one axis's in that letter alone: 'Spot X' gives 'spot z', in lower case."""
+    text = heading.lower()
+    return {text[:place] + other + text[place + 1 :] for place, letter in enumerate(text) if letter == axis}
 
 
 def named(headings: Sequence[str], choice: object) -> list[int]:

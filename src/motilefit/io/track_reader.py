@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Generator, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
-import numpy as np
-
 from ..data.tracks import Tracks
 from ..data.units import Duration
 from .columns import Chosen, checked_choices
 from .points.assembly import assemble
+from .points.depth import has_depth
 from .points.rows import Points, read_points, tally
 from .points.scale import Scale
 from .tables.sources import Source, movie_names, open_table, titles
@@ -47,9 +46,9 @@ def read_tracks(
     time_unit : str, optional
         The unit of the time column: "ms", "s", "min", "h" or "d".
     pixel_size : float, optional
-        The µm in one unit of x and y.
+        The µm in one unit of x and y. Positions that state no unit need it: give 1 if they are in µm.
     z_step : float, optional
-        The µm in one unit of z. By default it is `pixel_size`.
+        The µm in one unit of z. By default it is `pixel_size`, unless z is known to count slices.
     columns : dict, optional
         The headings or numbers of "x", "y", "z", "track", "time", "frame" or "movie". None leaves one out.
     sheet : str or list of str, optional
@@ -59,7 +58,7 @@ def read_tracks(
     --------
     >>> import pandas as pd
     >>> table = pd.DataFrame({"track": [7, 7, 7], "frame": [1, 2, 4], "x": [0, 3, 9], "y": [0, 4, 12]})
-    >>> read_tracks(table, frame_interval="30 s")
+    >>> read_tracks(table, frame_interval="30 s", pixel_size=1)
     Tracks in 2D: 1 movie, 1 track, 3 points
       movie 1: 1 track, 3 points in 9 × 12 µm; 4 frames 30 s apart; median speed 10 µm/min; 1 gap
     """
@@ -74,13 +73,13 @@ def read_tracks(
     options = {"frame_interval": frame_interval, "time_unit": time_unit, "pixel_size": pixel_size, "z_step": z_step}
     by_name = [_by_name(value, option, list(sources), names) for option, value in options.items()]
     axes = _axes(read)
-    movies, labels = zip(
-        *(
-            assemble(part, Scale.of(*(each.get(name, each.get(title)) for each in by_name)), axes)
-            for name, (title, _, part) in zip(names, parts, strict=True)
-        ),
-        strict=True,
-    )
+    assembled = []
+    for name, (title, _, part) in zip(names, parts, strict=True):
+        scale = Scale.of(*(each.get(name, each.get(title)) for each in by_name))
+        hint = f'One value applies to every source. To give this one its own, write it as {{"{title}": ...}}.'
+        scale.require(part, timed=True, deep="z" in axes, hint=hint if len(sources) > 1 else "")
+        assembled.append(assemble(part, scale, axes))
+    movies, labels = zip(*assembled, strict=True)
     dropped, notes = tally(read.values())
     return Tracks(movies, tuple(names), labels=labels, dropped=dropped, notes=notes)
 
@@ -118,9 +117,8 @@ def _by_name(value: Any, option: str, sources: list[str], movies: list[str]) -> 
 
 
 def _axes(read: dict[str, Points]) -> str:
-    """A z that never changes within a movie is how trackers write 2D."""
     deep = {
-        title: "z" in points.rows and any(np.ptp(part.rows["z"].to_numpy()) for _, part in points.movies())
+        title: any(has_depth(part.rows, part.columns) for _, part in points.movies()) if "z" in points.rows else False
         for title, points in read.items()
     }
     if len(set(deep.values())) > 1:

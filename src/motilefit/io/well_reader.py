@@ -1,6 +1,6 @@
 """Make wells of points, and refuse what no model could be fitted to."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,22 +9,31 @@ import numpy as np
 from ..data.lattice import Lattice
 from ..data.track_labels import renumber
 from ..data.tracks import Tracks
-from ..data.units import HOURS_IN, Duration, to_hours
+from ..data.units import HOURS_IN, MICRONS_IN, Duration, to_hours
 from ..data.wells import Snapshot, TrackPoints, Well
-from .columns import Chosen
-from .points.assembly import no_steps, require_whole_frames
+from .columns import AXES, Chosen
+from .formats import Format
+from .points.assembly import no_steps, require_clocks_agree, require_whole_frames
+from .points.depth import has_depth
 from .points.ordering import in_order
 from .points.rows import Points, read_points
 from .points.scale import Scale, counts_by_one
 from .tables.sources import Source, open_table
+from .tables.table import Table
 
 #: A table with more times than this is a movie, whose frames are too alike to be worth fitting one by one.
 _MOST_IMAGES = 12
+#: The share of the field's side that positions in µm must reach: with ten cells or fewer, and with very many.
+_LEAST_REACH, _LEAST_REACH_OF_MANY = 0.5, 0.85
+_TRACKS = Format("Tracks", units=dict.fromkeys(AXES, "µm"))
 
 
 @dataclass(frozen=True)
 class WellReader:
-    """The options of `read_assay`, and in `read`, every source so far."""
+    """The options of `read_assay`, and in `read`, every source so far.
+
+    Open all the sources before making wells of any, because `pixel_size` goes to those that need it.
+    """
 
     lattice: Lattice
     cell_diameter: float
@@ -33,47 +42,87 @@ class WellReader:
     first_frame: int | None
     read: list[Points] = field(default_factory=list)
 
-    def images(self, name: str, images: Mapping[Duration, Source]) -> tuple[Snapshot, ...]:
-        """A well's images, from a source for each."""
+    def open(self, source: Any, name: str, needs: tuple[str, ...]) -> Points:
+        chosen = self.chosen
+        if isinstance(source, Tracks):
+            points = read_points(replace(Table.of(source.to_dataframe(), name), format=_TRACKS), {}, needs)
+        else:
+            if not needs:  # the headings that were named for tracks need not be in an image's table
+                chosen = {role: choice for role, choice in chosen.items() if role in ("x", "y") or choice is None}
+            points = read_points(open_table(source, name, chosen, needs), chosen, needs, strict=True)
+        self.read.append(points)
+        return points
+
+    def open_images(self, name: str, images: Mapping[Duration, Source]) -> dict[float, Points]:
+        """A well's images by their hours, from a source for each."""
         sources = {round(to_hours(time, f"A time of {name}", zero=True), 12): s for time, s in images.items()}
         if len(sources) < max(2, len(images)):
             raise ValueError(f"{name} needs images at two or more times, all different, but has {list(images)}.")
-        return tuple(self._image(time, sources[time], f"{name} at {time:g} h") for time in sorted(sources))
+        return {time: self.open(sources[time], f"{name} at {time:g} h", ()) for time in sorted(sources)}
 
-    def series(self, name: str, source: Any, hours: list[float] | None) -> Iterator[tuple[str, tuple[Snapshot, ...]]]:
-        """The name and images of each well in a source that holds several times."""
-        reader, points = self._open(source, name, ("time",))
-        for own, well in points.movies():
-            reader.scale.require(well, timed=True)
-            if "track" in well.rows:
-                copies = well.rows.duplicated() & well.rows["track"].notna()
-                well = well.without(copies.to_numpy(), "rows repeated exactly")
-            time = reader._hours(well, start=0.0, any_first_frame=True).round(12)
-            taken = _take(well, own or name, np.unique(time), hours)
-            if "track" in well.rows and isinstance(source, Tracks):
-                _note_gaps(well, time, taken)
-            yield own, tuple(reader._snapshot(at, replace(well, rows=well.rows[time == at])) for at in taken)
+    def images(self, images: Mapping[float, Points]) -> tuple[Snapshot, ...]:
+        unitless = [points for points in images.values() if _is_unitless(points)]
+        return tuple(self._scaled_for(points, unitless)._image(time, points) for time, points in images.items())
 
-    def well(self, name: str, snapshots: tuple[Snapshot, ...], tracks: Any) -> Well:
+    def series(self, name: str, well: Points, table: Points, hours: list[float] | None) -> tuple[Snapshot, ...]:
+        """The images of one well of a table that holds several times."""
+        reader = self._scaled_for(well, [table], timed=True)
+        if "track" in well.rows:
+            copies = well.rows.duplicated() & well.rows["track"].notna()
+            well = well.without(copies.to_numpy(), "rows repeated exactly")
+        time = reader._hours(well, start=0.0, any_first_frame=True).round(12)
+        if reader._has_two_clocks(well):
+            _require_one_time_a_frame(well)
+        taken = _take(well, name, np.unique(time), hours)
+        if well.format is _TRACKS:
+            _note_gaps(well, time, taken)
+        return tuple(reader._snapshot(at, replace(well, rows=well.rows[time == at])) for at in taken)
+
+    def well(self, snapshots: tuple[Snapshot, ...], tracks: Points | None, images: list[Points]) -> Well:
+        """`images` are the tables of the snapshots. A few tracks need not span the field if those show the unit."""
         followed = TrackPoints.none()
         if tracks is not None:
-            reader, points = self._open(tracks, f"The table of tracks of {name}", ("track", "time"))
-            followed = reader._tracks(points, snapshots[0].time, snapshots[-1].time)
+            hint = "pixel_size also applies to the images, unless their headings state a unit, as x_um does."
+            reader = self._scaled_for(tracks, [tracks, *filter(_is_unitless, images)], timed=True, hint=hint)
+            followed = reader._tracks(tracks, snapshots[0].time, snapshots[-1].time)
         return Well.of(snapshots, followed, (self.lattice.width, self.lattice.height))
 
-    def _open(self, source: Any, name: str, needs: tuple[str, ...]) -> tuple["WellReader", Points]:
-        """The points of a source, and the reader for them: `Tracks` have had their options already."""
-        reader, chosen = self, self.chosen
-        if isinstance(source, Tracks):
-            reader, chosen, source = replace(self, scale=Scale.of(None, None, None)), {}, source.to_dataframe()
-        elif not needs:  # the headings that were named for tracks need not be in an image's table
-            chosen = {role: choice for role, choice in chosen.items() if role in ("x", "y") or choice is None}
-        self.read.append(read_points(open_table(source, name, chosen, needs), chosen, needs, strict=True))
-        return reader, self.read[-1]
+    def _scaled_for(
+        self, points: Points, same_unit: list[Points], *, timed: bool = False, hint: str = ""
+    ) -> "WellReader":
+        """The reader with the options that apply to one source. Raises if it needs others."""
+        scale = self.scale
+        if points.format is _TRACKS:  # they have had their options already
+            scale = Scale.of(None, None, None)
+        elif scale.pixel_size is not None:
+            if _states_length(points) and not all(map(_states_length, self.read)):
+                points.notes.append("pixel_size was applied only to the tables that state no unit of length")
+                scale = replace(scale, pixel_size=None)
+        elif _is_unitless(points):
+            shortfall = self._shortfall(same_unit)
+            scale, hint = replace(scale, unitless_is_microns=not shortfall), f"{shortfall} {hint}" if shortfall else ""
+        needs_size = scale.pixel_size is None and not _states_length(points)
+        scale.require(points, timed=timed, hint=hint if needs_size else "")
+        return replace(self, scale=scale)
 
-    def _image(self, time: float, source: Source, name: str) -> Snapshot:
-        _, points = self._open(source, name, ())
-        self.scale.require(points, timed=False)
+    def _shortfall(self, tables: list[Points]) -> str:
+        """Why positions with no unit do not look like µm, or nothing if they reach across the field."""
+        x, y = (max(points.rows[axis].to_numpy().max() for points in tables) for axis in "xy")
+        reach = max(x / self.lattice.width, y / self.lattice.height)
+        # Of n cells spread along a side, all stop short of a share s with probability s ** n.
+        by_chance = 0.001 ** (1 / max(_cells_an_image(points) for points in tables)) if reach < 1 else 0
+        if reach >= min(max(by_chance, _LEAST_REACH), _LEAST_REACH_OF_MANY):
+            return ""
+        return (
+            f"The positions reach only x = {x:.4g} and y = {y:.4g} in a field of {self.lattice.width:g} × "
+            f"{self.lattice.height:g} µm, so they may be in pixels, or in mm (pixel_size=1000)."
+        )
+
+    def _has_two_clocks(self, points: Points) -> bool:
+        """Whether times are being used in a table that also counts its frames."""
+        return self.scale.frame_interval is None and "frame" in points.rows and points.rows["frame"].nunique() > 1
+
+    def _image(self, time: float, points: Points) -> Snapshot:
         for role in ("time", "frame", "movie"):
             if role in points.rows and points.rows[role].nunique() > 1:
                 word = "well or image" if role == "movie" else role
@@ -91,7 +140,7 @@ class WellReader:
                 f"{points.table.name} has {len(x):,} cells, but only {self.lattice.sites:,} fit in the field at "
                 f"cell_diameter={self.cell_diameter}. Give a smaller cell_diameter, or check field."
             )
-        if "z" in points.rows and points.rows["z"].nunique() > 1:
+        if has_depth(points.rows, points.columns):
             points.notes.append(f"{points.label('z')} varies and was ignored, because an assay is flat")
         order = np.lexsort((y, x))
         return Snapshot(float(time), x[order], y[order])
@@ -99,7 +148,7 @@ class WellReader:
     def _positions(self, points: Points) -> tuple[np.ndarray, np.ndarray]:
         x, y = (points.rows[axis].to_numpy() * self.scale.microns(points, axis) for axis in "xy")
         for axis, values, side in (("x", x, self.lattice.width), ("y", y, self.lattice.height)):
-            rounding = max(1.0, side / 1000, self.scale.pixel_size or 0)
+            rounding = max(1.0, side / 1000, min(self.scale.pixel_size or 0, self.cell_diameter))
             if (outside := (values < -rounding) | (values > side + rounding)).any():
                 first = int(outside.argmax())
                 raise ValueError(
@@ -115,7 +164,6 @@ class WellReader:
                 f"{points.table.name} holds the tracks of {names[:10]} (see {points.label('movie')}), but it is given "
                 'for one well. Give each well a table of its own, or add columns={"well": None} if it is one.'
             )
-        self.scale.require(points, timed=True)
         time = self._hours(points, start=start, any_first_frame=False)
         time = np.where(np.isclose(time, start, rtol=0, atol=1e-9), start, time)
         # A movie may outlast the last image a little. Far more than that is a wrong unit.
@@ -128,6 +176,9 @@ class WellReader:
         ids, track = renumber(points.rows["track"].array.codes)
         if len(ids) == len(track):
             raise no_steps(points)
+        if self._has_two_clocks(points):
+            minutes = 60 * points.rows["hour"].to_numpy()
+            require_clocks_agree(points, points.rows["frame"].to_numpy(), minutes, track[1:] == track[:-1])
         return TrackPoints(track, points.rows["hour"].to_numpy(copy=True), *self._positions(points))
 
     def _hours(self, points: Points, *, start: float, any_first_frame: bool) -> np.ndarray:
@@ -155,6 +206,33 @@ class WellReader:
             )
         origin = frames.min() if self.first_frame is None else self.first_frame
         return start + (frames - origin) * (self.scale.frame_interval / 60)
+
+
+def _states_length(points: Points) -> bool:
+    return points.columns["x"].unit in MICRONS_IN and points.format.pixel_width != 1
+
+
+def _is_unitless(points: Points) -> bool:
+    """Whether neither the table nor the program that wrote it says anything about the unit of its positions."""
+    return not (points.columns["x"].unit or points.format.pixels)
+
+
+def _cells_an_image(points: Points) -> float:
+    clock = next((role for role in ("frame", "time") if role in points.rows), None)
+    return len(points.rows) / (max(points.rows[clock].nunique(), 1) if clock else 1)
+
+
+def _require_one_time_a_frame(points: Points) -> None:
+    """In images, frames and times must pair off in order. Frames that start again with each track are let be."""
+    if "track" in points.rows and points.rows.groupby("track", observed=True)["frame"].min().nunique() == 1:
+        return
+    images = points.rows[["time", "frame"]].drop_duplicates().sort_values(["time", "frame"])
+    if (odd := (images.diff() <= 0).any(axis=1)).any():
+        raise ValueError(
+            f"{points.table.place(odd.idxmax())}: {points.label('time')} contradicts {points.label('frame')}, since "
+            'they do not rise together. Correct it, or give columns={"frame": None} to go by the times. If the table '
+            'pools wells, name their column with columns={"well": ...}.'
+        )
 
 
 def _take(points: Points, name: str, present: np.ndarray, hours: list[float] | None) -> np.ndarray:

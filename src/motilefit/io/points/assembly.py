@@ -14,7 +14,7 @@ _MOST_FRAMES = 2**31 - 1
 
 
 def assemble(points: Points, scale: Scale, axes: str) -> tuple[Movie, Labels]:
-    scale.require(points, timed=True)
+    """The points must have passed `Scale.require`."""
     if "frame" in points.rows:
         require_whole_frames(points)
     points = in_order(points, "frame" if "frame" in points.rows else "time")
@@ -55,22 +55,16 @@ def _clock(points: Points, scale: Scale, linked: np.ndarray) -> tuple[np.ndarray
     if "frame" in points.rows:
         frame, labels = _counted(points, "frame")
         if given is not None:
+            _note_other_interval(points, linked, unit, given)
             return frame, frame * (given * labels.stride), given * labels.stride, labels
     time = points.rows["time"].to_numpy()
     time = time - time.min()
     time *= unit or 1
-    elapsed, some = np.diff(time), some_steps(linked)
     if "frame" in points.rows:
-        if (stalled := linked & (elapsed <= 0)).any():
-            raise ValueError(
-                f"{points.place(int(stalled.argmax()) + 1)}: {points.label('frame')} advances, but "
-                f"{points.label('time')} does not. Correct it, or give frame_interval to go by the frames."
-            )
-        each = elapsed / np.maximum(np.diff(frame), 1)
-        interval = float(np.median(each[some]))
+        interval = require_clocks_agree(points, frame, time, linked)
         if _in_step(frame, time, linked, interval):
-            _require_one_rate(points, each, linked, short_step(each[some]))
             return frame, time, interval, labels
+    elapsed, some = np.diff(time), some_steps(linked)
     interval = usual_interval(elapsed[some])
     if given is not None and unit is None:
         if interval != 1 or (time % 1).any():
@@ -87,6 +81,40 @@ def _clock(points: Points, scale: Scale, linked: np.ndarray) -> tuple[np.ndarray
     if not np.isclose(given, interval, rtol=0.01):
         points.notes.append(f"frame_interval replaced the file's {duration(interval)} between frames")
     return frame, frame * given, given, Labels(labels.ids)
+
+
+def require_clocks_agree(points: Points, frame: np.ndarray, time: np.ndarray, linked: np.ndarray) -> float:
+    """The time between frames, for points in order whose frames and times tell the same story in each track."""
+    elapsed, advance = np.diff(time), np.diff(frame)
+    remedy = 'Correct it, or give frame_interval to go by the frames, or columns={"frame": None} to go by the times.'
+    frames, times = points.label("frame"), points.label("time")
+    if (stalled := linked & (elapsed <= 0)).any():
+        raise ValueError(
+            f"{points.place(int(stalled.argmax()) + 1)}: {frames} advances, but {times} does not. {remedy}"
+        )
+    each, some = elapsed / np.maximum(advance, 1), some_steps(linked)
+    interval = float(np.median(each[some]))
+    _require_one_rate(points, each, linked, short_step(each[some]))
+    # A clock may jitter by up to half a frame, and drift a little further over a long gap.
+    odd = np.flatnonzero(linked & ((each < 0.9 * interval) | (each > 1.1 * interval) | (advance < 1)))
+    odd = odd[abs(elapsed[odd] / interval - advance[odd]) > 0.5 + 0.1 * advance[odd]]
+    if len(odd):
+        raise ValueError(
+            f"{points.place(int(odd[0]) + 1)}: {times} contradicts {frames}. Since the track's previous point the "
+            f"frame has risen by {advance[odd[0]]:g}, but the time by {duration(elapsed[odd[0]])}, where a frame "
+            f"usually takes {duration(interval)}. {remedy}"
+        )
+    return interval
+
+
+def _note_other_interval(points: Points, linked: np.ndarray, unit: float | None, given: float) -> None:
+    """Say so if the first steps show that `frame_interval` overrides another interval in the file."""
+    if unit is None or not len(first := np.flatnonzero(linked[:1000])):
+        return
+    elapsed, advance = (np.diff(points.rows[role].to_numpy()[:1001])[first] for role in ("time", "frame"))
+    stated = unit * float(np.median(elapsed / advance))
+    if not np.isclose(given, stated, rtol=0.01):
+        points.notes.append(f"frame_interval replaced the file's {duration(stated)} between frames")
 
 
 def _counted(points: Points, role: str) -> tuple[np.ndarray, Labels]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from ...data.track_export import FORMULA
+from ...data.names import is_escaped, unescaped
 from ...data.units import to_hours
 from ..tables.numerals import is_ambiguous, is_missing, is_number, marks_shown, to_numbers
 from ..tables.table import Table
@@ -38,7 +38,7 @@ def numbers(table: Table, values: pd.Series) -> np.ndarray:
 
 def spelled_out(table: Table, column: int) -> bool:
     """Whether a column's times carry their own unit, as 18 h, 00:01:30 and dates do."""
-    first = next((cell for cell in table.head[column] if not is_missing(cell)), "0")
+    first = next((cell for cell in table.head[column] if not is_missing(cell) and cell != "0"), "0")
     return not is_number(first) and not np.isnan(_minutes(first))
 
 
@@ -64,16 +64,21 @@ def labels(table: Table, values: pd.Series, *, ids: bool) -> pd.Categorical:
     if distinct.dtype.kind in "iuf" and (distinct % 1 == 0).all():
         names = pd.Series(distinct.astype(np.int64), dtype="Int64")
     else:
-        texts = pd.Series(np.asarray(distinct, object)).map(lambda cell: " ".join(str(cell).split()))
+        texts = pd.Series(np.asarray(distinct, object)).map(_tidied)
         texts = texts.mask(texts.map(is_missing) if ids else texts == "")
         names = _whole(table, texts) if ids else texts
     if names.dtype == "Int64":
         names = names.mask((names == -1) & ids & ((names < 0).sum() == 1))
         order = pd.Index(np.unique(names.dropna().to_numpy(np.int64)))
     else:
-        names = names.str.replace(f"^'(?={FORMULA})", "", regex=True)
+        names = names.map(unescaped, na_action="ignore")
         order = pd.Index(sorted(names.dropna().unique(), key=_natural), dtype=object)
     return pd.Categorical.from_codes(np.r_[order.get_indexer(names), -1][codes], order, validate=False)
+
+
+def _tidied(cell: object) -> str:
+    text = str(cell)
+    return text if is_escaped(text) else " ".join(text.split())
 
 
 def _whole(table: Table, texts: pd.Series) -> pd.Series:
@@ -99,6 +104,8 @@ def _decimal(table: Table, texts: list[str]) -> str | None:
 
 
 def _minutes(text: str) -> float:
+    if text == "0":  # the same in any unit
+        return 0.0
     with suppress(ValueError):
         if re.fullmatch(_CLOCK, text):
             return pd.Timedelta(text).total_seconds() / 60
@@ -116,6 +123,8 @@ def _fault(table: Table, values: pd.Series, row: int, expected: str = "a finite 
             f"{start}, and the table does not show whether a comma marks decimals or thousands. Save it with one "
             "decimal mark and no thousands separators."
         )
+    if re.fullmatch(r"\d+:\d\d", cell):
+        return ValueError(f"{start}, which could be hours or minutes. Write times in full, as in 01:30:00.")
     if label == f"'{cell}'":
         return ValueError(f"{start}, so a second table starts here. Give each a file, or add a column for the movie.")
     return ValueError(f"{start}, which is not {expected}. Correct it, or delete the row.")

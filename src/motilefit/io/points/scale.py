@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..._checks import positive_number
 from ...data.units import HOURS_IN, MICRONS_IN, to_hours
-from ..columns import PIXELS
+from ..columns import FRAMES, PIXELS
 from .rows import Points
 
 
@@ -21,6 +21,7 @@ class Scale:
     time_unit: float | None
     pixel_size: float | None
     z_step: float | None
+    unitless_is_microns: bool = False  # set where the size of the field has shown it
 
     @classmethod
     def of(cls, frame_interval: Any, time_unit: Any, pixel_size: Any, z_step: Any = None) -> "Scale":
@@ -33,11 +34,15 @@ class Scale:
             None if z_step is None else positive_number(z_step, "z_step"),
         )
 
-    def require(self, points: Points, *, timed: bool) -> None:
-        """Refuse points with no scale, naming every option that they need at once."""
-        faults = [self._length_fault(points), self._time_fault(points) if timed else ""]
+    def require(self, points: Points, *, timed: bool, deep: bool = False, hint: str = "") -> None:
+        """Refuse points with no scale, naming every option that they need at once. `hint` ends the message."""
+        faults = [
+            self._length_fault(points),
+            self._depth_fault(points) if deep else "",
+            self._time_fault(points) if timed else "",
+        ]
         if any(faults):
-            raise ValueError(f"{points.table.name}: {' Also, '.join(filter(None, faults))}")
+            raise ValueError(f"{points.table.name}: {' Also, '.join(filter(None, faults))} {hint}".rstrip())
 
     def microns(self, points: Points, axis: str) -> float:
         """The µm in one unit of an axis. An axis that states no unit has that of x."""
@@ -45,8 +50,6 @@ class Scale:
             return self.z_step
         unit = points.columns[axis].unit or points.columns["x"].unit
         if self.pixel_size is None:
-            if unit and unit not in MICRONS_IN:
-                raise ValueError(f"{points.table.name}: {points.label(axis)} is in {unit}. Give z_step=, in µm.")
             return MICRONS_IN.get(unit, 1.0)
         if axis == "z" and unit in MICRONS_IN and points.columns["x"].unit not in MICRONS_IN:
             return MICRONS_IN[unit]
@@ -60,8 +63,13 @@ class Scale:
         """The minutes in one unit of the time column, if there is one and its unit is known."""
         if "time" not in points.rows:
             return None
-        unit = points.columns["time"].unit
-        return self.time_unit or (60 * HOURS_IN[unit] if unit in HOURS_IN else None)
+        column = points.columns["time"]
+        stated = 60 * HOURS_IN[column.unit] if column.unit in HOURS_IN else None
+        if column.spelled or self.time_unit is None:
+            return stated
+        if stated is not None and not math.isclose(stated, self.time_unit):
+            points.notes.append(f"time_unit replaced the file's unit of time, {column.unit}")
+        return self.time_unit
 
     def _length_fault(self, points: Points) -> str:
         width, program = points.format.pixel_width, points.format.name
@@ -81,9 +89,23 @@ class Scale:
                 return f"{points.label(axis)} is in {unit}. {own}"
         if not units["x"] and points.format.pixels:
             return f"{points.label('x')} has no unit, and {program} writes pixels unless it is told a scale. {remedy}"
+        if not units["x"] and not (self.unitless_is_microns or points.format.microns):
+            return f"{points.label('x')} has no unit. {remedy}"
         if width == 1 and MICRONS_IN.get(units["x"]) == 1:
             return f"pixels are said to be exactly 1 µm wide, as in an image that was never calibrated. {remedy}"
         return ""
+
+    def _depth_fault(self, points: Points) -> str:
+        unit, label = points.columns["z"].unit or points.columns["x"].unit, points.label("z")
+        if self.z_step is not None or unit in MICRONS_IN:
+            return ""
+        if unit in FRAMES:
+            return f"{label} counts slices. Give z_step=, the µm from one slice to the next."
+        if self.pixel_size is not None or (points.format.microns and not unit):
+            return ""
+        if points.columns["x"].unit in MICRONS_IN:
+            return f"{label} is in {unit}. Give z_step=, the µm in one of those."
+        return f"{label} needs z_step=, the µm in one of its units, unless that is the same as for x."
 
     def _time_fault(self, points: Points) -> str:
         if self.frame_interval is not None:

@@ -8,6 +8,7 @@ from itertools import islice
 import pandas as pd
 
 from ..columns import Chosen, count_roles
+from ..formats import recognise
 from .delimited_body import COMMENT, WHITESPACE, Body
 from .numerals import is_ambiguous, is_missing, is_number, marks_shown
 from .table import HEAD_ROWS, Table, is_wording, units_among
@@ -21,8 +22,11 @@ Line = tuple[int, list[str]]
 def delimited_table(text: Text, chosen: Chosen, row_word: str = "line") -> Table:
     numbered = enumerate(io.StringIO(text.head[: 2**20]), 1)
     sample = list(islice(((n, line) for n, line in numbered if line.strip(' \t\n,;|"\x1a')), HEAD_ROWS))
-    separator = _separator([line for _, line in sample])
-    lines = [(number, _fields(line, separator)) for number, line in sample]
+    written = [line for _, line in sample]
+    uncommented = [line for line in written if not re.match(COMMENT, line.lstrip('"'))]
+    # If little but a header is left, the rows themselves start with a #.
+    separator = _separator(uncommented if len(uncommented) > 4 else [line.replace("#", "n") for line in written])
+    lines = _keep_whole_rows([(number, _fields(line, separator)) for number, line in sample], separator)
     if not any(_is_data(fields) for _, fields in lines):
         raise ValueError(
             f"{text.name} is empty, or has no rows of two or more numbers. Expected a table with a row for each cell."
@@ -35,12 +39,21 @@ def delimited_table(text: Text, chosen: Chosen, row_word: str = "line") -> Table
     headings, units = [heading.lstrip("# ") for heading in above[0]] if above else [], units_among(above[1:])
     if separator == WHITESPACE and headings[:1] == [""]:
         headings = headings[1:]
-    if headings and len(headings) == used - 1 and head[0].is_unique and (head[used - 1] != "").mean() > 0.5:
+    unnamed = 0 < len(headings) < used and recognise(headings).unnamed_columns
+    if (
+        not unnamed
+        and headings
+        and len(headings) == used - 1
+        and head[0].is_unique
+        and (head[used - 1] != "").mean() > 0.5
+    ):
         headings, units = ["", *headings], ["", *units]  # R leaves out the heading of its row names
     width = len(headings) or used
     head = head.reindex(columns=range(width), fill_value="")
     decimal = _decimal_mark(head, separator, text.name)
-    reader = Body(text, head, separator, decimal or ".", lines[first][0], width, max(width, widest), bool(headings))
+    reader = Body(
+        text, head, separator, decimal or ".", lines[first][0], width, max(width, widest), bool(headings), unnamed
+    )
     return Table(text.name, headings, units, head, reader.load, row_word, decimal=decimal)
 
 
@@ -65,6 +78,20 @@ def _fields(line: str, separator: str) -> list[str]:
         line = re.sub(r" (?=[(\[]\S*[)\]])(?<![)\]] )", "", " ".join(line.split()))  # "x (µm)" is one heading
     fields = next(csv.reader([line.rstrip("\n")[:100_000]], delimiter=separator, skipinitialspace=True))
     return [field.strip() for field in fields] or [""]
+
+
+def _keep_whole_rows(lines: list[Line], separator: str) -> list[Line]:
+    """A line such as '# 1,7,0,10.5,20.5' that is as long as the other rows is no comment, so its # is disguised."""
+    hashed = [bool(re.match(COMMENT, fields[0])) for _, fields in lines]
+    if separator == WHITESPACE or not any(hashed):
+        return lines
+    widths = {len(fields) for (_, fields), comment in zip(lines, hashed, strict=True) if not comment}
+    return [
+        (number, [f"'{fields[0]}", *fields[1:]])
+        if comment and len(fields) in widths and _is_data(["", *fields[1:]])
+        else (number, fields)
+        for (number, fields), comment in zip(lines, hashed, strict=True)
+    ]
 
 
 def _is_data(fields: list[str]) -> bool:

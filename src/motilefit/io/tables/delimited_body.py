@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from .numerals import MISSING, is_number
+from ...data.names import MISSING
+from .numerals import is_number
 from .table import HEAD_ROWS
 from .text import Text
 
@@ -27,6 +28,7 @@ class Body:
     width: int  # of the header
     widest: int  # of the first rows
     has_header: bool
+    unnamed_columns: bool  # whether cells beyond the header are expected
 
     def load(self, labels: Collection[int], numbers: Collection[int]) -> pd.DataFrame:
         # Ids are read far faster as numbers, but 007 and 1.10 are names.
@@ -35,14 +37,26 @@ class Body:
         if not all(_whole(frame[column]) for column in counted):
             frame = self._parse(labels)
         if frame[0].dtype.kind not in "iuf" and not all(frame[column].dtype.kind == "i" for column in numbers):
-            starts = frame[0].astype("category").cat
-            remarks = starts.categories[starts.categories.astype(str).str.match(COMMENT)]
-            frame = frame[~frame[0].isin(remarks)] if len(remarks) else frame
-        for column in range(self.width, self.widest):
+            frame = self._without_comments(frame, numbers)
+        for column in () if self.unnamed_columns else range(self.width, self.widest):
             if (stray := ~_blank(frame[column])).any():
                 raise self._too_many(stray.idxmax())
         self._check_ends(frame, numbers)
         return frame
+
+    def _without_comments(self, frame: pd.DataFrame, numbers: Collection[int]) -> pd.DataFrame:
+        """A line that starts with a # stays if it has numbers where a row has, since a name may start so too."""
+        starts = frame[0].astype("category").cat.categories
+        hashed = starts[starts.astype(str).str.match(COMMENT)]
+        if not len(hashed):
+            return frame
+        comments = frame[frame[0].isin(hashed)]
+        if self.separator != WHITESPACE:
+            values = comments[[column for column in numbers if column != 0]]
+            numeric = values.apply(_holds_numbers)
+            blank = values.isna() | values.isin(MISSING)
+            comments = comments[(numeric.sum(axis=1) < 2) | ~(numeric | blank).all(axis=1)]
+        return frame.drop(index=comments.index)
 
     def _parse(self, words: Collection[int]) -> pd.DataFrame:
         body = self.text.head.split("\n", self.first_line - 1)[-1]
@@ -112,6 +126,10 @@ def _lost_digits(column: pd.Series) -> bool:
     values = pd.to_numeric(column, errors="coerce").dropna().abs().to_numpy()
     whole = values == np.rint(values)
     return bool(len(values) > 2 and whole[-1] and whole[:-1].mean() < 0.2 and values[-1] < values[-2] / 5)
+
+
+def _holds_numbers(values: pd.Series) -> pd.Series:
+    return values.notna() if values.dtype.kind in "iuf" else values.map(lambda cell: is_number(str(cell))).astype(bool)
 
 
 def _blank(values: pd.Series) -> pd.Series:

@@ -7,7 +7,8 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-MISSING = ("", "NA", "NaN", "nan", "N/A", "#N/A", "null", "None", "<NA>", "-")
+from ...data.names import MISSING
+
 _MISSING = {word.lower() for word in MISSING}
 _GROUPING = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _FORMS = {

@@ -6,8 +6,9 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+from ...data.names import index_of
 from ..columns import Chosen
-from ..points.rows import missing_role
+from ..points.roles import Roles
 from .delimited import delimited_table
 from .table import HEAD_ROWS, Table
 from .text import Text, check_size
@@ -50,7 +51,7 @@ def _written(cell: object) -> str:
 def _only_suitable(path: Path, book: Any, chosen: Chosen, needs: tuple[str, ...]) -> str:
     def suits(name: str) -> bool:
         try:
-            return missing_role(_table(path, book, name, chosen, HEAD_ROWS), chosen, needs) is None
+            return not Roles.of(_table(path, book, name, chosen, HEAD_ROWS), chosen).lacking(needs)
         except ValueError:
             return False
 
@@ -72,6 +73,6 @@ def _only_suitable(path: Path, book: Any, chosen: Chosen, needs: tuple[str, ...]
 def _named(path: Path, names: list[str], sheet: str | int) -> str:
     if found := [name for name in names if name.strip().lower() == str(sheet).strip().lower()]:
         return found[0]
-    if isinstance(sheet, int) and 0 <= sheet < len(names):
-        return names[sheet]
+    if (index := index_of(sheet, names)) is not None:
+        return names[index]
     raise ValueError(f"{path} has no sheet {sheet!r}. Choose among {names}.")

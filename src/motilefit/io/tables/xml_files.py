@@ -12,17 +12,18 @@ from ..formats import TRACKMATE, Format
 from .lineages import lineage_table
 from .table import Table
 from .text import Text
+from .track_filters import count_hidden
 
 #: The numeric attributes that are kept of each element.
 _ATTRIBUTES = {
-    "Spot": ("ID", "FRAME", "POSITION_X", "POSITION_Y", "POSITION_Z", "POSITION_T"),
+    "Spot": ("ID", "FRAME", "POSITION_X", "POSITION_Y", "POSITION_Z", "POSITION_T", "VISIBILITY"),
     "Edge": ("SPOT_SOURCE_ID", "SPOT_TARGET_ID"),
     "Track": ("TRACK_ID",),
     "TrackID": ("TRACK_ID",),
     "particle": (),
     "detection": ("t", "x", "y", "z"),
 }
-_OPTIONAL = {"POSITION_Z": "0", "POSITION_T": "nan", "z": "0"}
+_OPTIONAL = {"POSITION_Z": "0", "POSITION_T": "nan", "VISIBILITY": "1", "z": "0"}
 _HOLDERS = {"Edge": "Track", "detection": "particle"}
 _SETTINGS = {"Model", "ImageData", "Tracks", "FilteredTracks", "TrackContestISBI2012", "CellCounter_Marker_File"}
 _MARKER = ("MarkerX", "MarkerY", "MarkerZ", "Type")
@@ -127,8 +128,7 @@ def _model(document: _Document) -> Table:
         row_word="line",
         format=replace(TRACKMATE, pixel_width=document.number("ImageData", "pixelwidth")),
     )
-    filtered = {"tracks that TrackMate's filters hid": (~passed).sum(), "spots in those tracks": hidden.sum()}
-    return replace(table, dropped=filtered | dict(table.dropped))
+    return replace(table, dropped=count_hidden((~passed).sum(), hidden.sum()) | dict(table.dropped))
 
 
 def _particles(document: _Document) -> Table:
@@ -140,7 +140,8 @@ def _particles(document: _Document) -> Table:
     }
     if (interval := document.number("Tracks", "frameInterval")) is not None:
         rows[f"time ({units.get('timeUnits', '')})"] = rows["t"] * interval
-    return replace(Table.of(rows.rename(columns=headings), document.name, "line"), format=TRACKMATE)
+    note = "this form of XML cannot hold splits, so a track may hop between daughters; TrackMate's own file can"
+    return replace(Table.of(rows.rename(columns=headings), document.name, "line"), format=TRACKMATE, notes=(note,))
 
 
 def _markers(document: _Document) -> Table:

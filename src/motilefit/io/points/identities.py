@@ -1,0 +1,106 @@
+"""Which movie and which track each row of a table belongs to."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from ..tables.lineages import CUT_LINKS, unbranched
+from . import cells
+from .roles import Roles
+
+
+def movie_of(roles: Roles, frame: pd.DataFrame, rows: pd.DataFrame) -> pd.Categorical | None:
+    """Each distinct combination of the columns is a movie. One that tells no more apart is left out of the names."""
+    movie, clock = None, next((rows[role] for role in ("frame", "time") if role in rows), None)
+    for number in dict.fromkeys(column.number for column in roles.all("movie")):
+        own = cells.labels(roles.table, frame[number], ids=False)
+        if not len(own.categories) or ("movie" not in roles.chosen and clock is not None and _names_images(own, clock)):
+            continue
+        if movie is None:
+            movie = own
+        elif len((both := _paired(movie, own, "{0} {1}")).categories) > len(movie.categories):
+            movie = both
+    return movie
+
+
+def track_of(
+    roles: Roles, frame: pd.DataFrame, rows: pd.DataFrame, dropped: Counter[str], notes: list[str]
+) -> pd.Categorical:
+    """The ids in `rows`, told apart by whatever else the table says of groups and parents."""
+    table = roles.table
+    if links := roles.links():
+        numbers = pd.DataFrame({role: cells.numbers(table, frame[column.number]) for role, column in links.items()})
+        if (linked := _from_links(roles, rows, numbers, dropped, notes)) is not None:
+            return linked
+    if "track" not in rows:
+        return pd.Categorical(np.arange(len(rows)))  # no row has a parent, so each is a track of its own
+    if group := roles.find("group"):
+        return _qualified(rows, cells.labels(table, frame[group.number], ids=True), "{1}_{0}")
+    if (parent := roles.find("parent_image")) and (image := roles.find("image")):
+        born = cells.numbers(table, frame[parent.number]) == 0
+        return _qualified(rows, _lives(rows, born, cells.numbers(table, frame[image.number])), "{0}_{1}")
+    return rows["track"].array
+
+
+def _from_links(
+    roles: Roles, rows: pd.DataFrame, numbers: pd.DataFrame, dropped: Counter[str], notes: list[str]
+) -> pd.Categorical | None:
+    """Unbranched tracks from each row's link to its parent, or None if the links lead nowhere.
+
+    A row with no label among rows that have one is in a track that the program filtered out, so it gets no track.
+    """
+    movie = rows["movie"].array.codes.astype(np.int64) + 1 if "movie" in rows else np.zeros(len(rows), np.int64)
+    images = np.nan_to_num(numbers[["image", "parent_image"]].to_numpy()).astype(np.int64)
+    objects = np.nan_to_num(numbers[["object", "parent_object"]].to_numpy()).astype(np.int64)
+    own_key, parent_key = ((movie[:, None] * (images.max() + 1) + images) * (objects.max() + 1) + objects).T
+    spot, keys = pd.factorize(own_key)
+    row_of_spot = np.empty(len(keys), np.int64)
+    row_of_spot[spot] = np.arange(len(spot))
+    x = rows["x"].to_numpy()
+    parent = np.where(images[:, 1] > 0, pd.Index(keys).get_indexer(parent_key), -1)[row_of_spot]
+    if (parent < 0).all() or not np.array_equal(x, x[row_of_spot][spot], equal_nan=True):
+        return None
+    ends = np.column_stack([parent, np.arange(len(parent))])[parent >= 0]
+    label = None
+    if "track" in rows and rows["track"].notna().any():
+        label = rows["track"].array[row_of_spot]
+    elif "track" in rows:
+        notes.append("the tracks' labels are all missing, so the tracks were made from the links to parents")
+    track, cut = unbranched(images[row_of_spot, 0], keys, ends, label, movie[row_of_spot])
+    dropped[CUT_LINKS] += cut
+    return cells.labels(roles.table, pd.Series(track[spot]), ids=True)
+
+
+def _names_images(names: pd.Categorical, clock: pd.Series) -> bool:
+    """Whether a column such as 'file' changes with every frame, and so does not name a movie."""
+    if len(names.categories) < 2:
+        return False
+    spans = clock.groupby(names, observed=True).agg(["min", "max"]).dropna()
+    return bool((spans["min"] == spans["max"]).all() and spans["min"].nunique() > 1)
+
+
+def _paired(first: pd.Categorical, second: pd.Categorical, template: str) -> pd.Categorical:
+    size = len(second.categories) + 1
+    key = np.where(first.codes < 0, np.nan, first.codes.astype(np.int64) * size + second.codes + 1)
+    codes, pairs = pd.factorize(key, sort=True)
+    outer, inner = np.divmod(pairs.astype(np.int64), size)
+    names = pd.Series(list(map(template.format, first.categories[outer], np.r_[[""], second.categories][inner])))
+    repeat = names.groupby(names).cumcount()
+    return pd.Categorical.from_codes(codes, names.where(repeat == 0, names + " #" + (repeat + 1).astype(str)))
+
+
+def _qualified(rows: pd.DataFrame, group: pd.Categorical, template: str) -> pd.Categorical:
+    """The track ids, joined to their groups if any id is used by two groups of one movie."""
+    keys = [rows[role].array for role in ("movie", "track") if role in rows]
+    shared = (pd.Series(group.codes).groupby(keys, observed=True).nunique() > 1).any()
+    return _paired(rows["track"].array, group, template) if shared else rows["track"].array
+
+
+def _lives(rows: pd.DataFrame, born: np.ndarray, image: np.ndarray) -> pd.Categorical:
+    """How often each row's id has been given out so far. CellProfiler starts again in each movie of a batch."""
+    order = np.lexsort((~born, image))
+    keys = [rows[role].array[order] for role in ("movie", "track") if role in rows]
+    lives = np.empty(len(rows), np.int64)
+    lives[order] = pd.Series(born[order]).groupby(keys, observed=True, dropna=False).cumsum()
+    return pd.Categorical(lives)
