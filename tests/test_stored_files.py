@@ -1,5 +1,6 @@
 """Files that earlier versions wrote must still open. They are never written again: see stored/write.py."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from scipy.stats import lognorm
 from support import jobs
 
 import motilefit as mf
@@ -47,6 +49,56 @@ def test_a_stored_table_still_gives_a_posterior():
 def test_stored_progress_opens(tmp_path):
     with Job(checkpoint=shutil.copytree(STORED / "format_1" / "progress", tmp_path / "progress")) as job:
         assert job.streams.seed == 7
+
+
+@pytest.mark.filterwarnings("ignore::motilefit.FitWarning")
+def test_a_stored_table_with_a_users_statistic_is_checked_by_simulating_and_remembers_its_prior():
+    path, prior = STORED / "format_1_release" / "reference_table.nc", {"diffusivity": lognorm(0.5, scale=300)}
+    front, edited = (mf.statistic(lambda well, f=f: f(well.final.y), name="front") for f in (np.max, np.mean))
+    with pytest.warns(match="cannot show whether front is as it was.*Give model="):
+        mf.load(path, statistics=[front])
+    with pytest.raises(ValueError, match="front does not give the values"):
+        mf.load(path, statistics=[edited], model=jobs.lattice(), prior=prior)
+    posterior = mf.load(path, statistics=[front], model=jobs.lattice(), prior=prior).posterior(jobs.assay())
+    recorded = json.loads(posterior.attrs["settings"])["prior"]["diffusivity"]
+    assert recorded == {"distribution": "lognorm", "s": 0.5, "loc": 0, "scale": 300}
+
+
+def test_a_stored_posterior_remembers_its_prior():
+    posterior = mf.load(STORED / "format_1" / "posterior.nc")
+    assert mf.information_gain(posterior).equals(mf.information_gain(posterior, jobs.lattice()))
+
+
+def copy_of_progress(tmp_path, source="format_1_release"):
+    folder = shutil.copytree(STORED / source / "progress", tmp_path / "progress")
+    return folder, {path: path.read_bytes() for path in folder.glob("*.nc")}
+
+
+def test_stored_progress_is_resumed(tmp_path):
+    folder, _ = copy_of_progress(tmp_path)
+    expected = mf.reference_table(jobs.lattice(), "cell_count", draws=30, seed=7, progress=False)
+    for new in (10, 0):
+        with jobs.counting() as counts:
+            table = mf.reference_table(jobs.lattice(), "cell_count", draws=30, checkpoint=folder, progress=False)
+        jobs.assert_same(table, expected)
+        assert counts == [new]
+
+
+@pytest.mark.parametrize(
+    ("source", "change"),
+    [
+        ("format_1", {}),  # made with an earlier kernel, which drew other random numbers
+        ("format_1_release", {"model": jobs.lattice(cells=13)}),
+        ("format_1_release", {"statistics": "gyration"}),
+        ("format_1_release", {"prior": {"p_move": (0, 0.5)}}),
+    ],
+)
+def test_stored_progress_of_other_simulations_is_refused_and_left_whole(tmp_path, source, change):
+    folder, before = copy_of_progress(tmp_path, source)
+    options = {"model": jobs.lattice(), "statistics": "cell_count", "draws": 30, "progress": False} | change
+    with pytest.raises(ValueError, match="was made with another"):
+        mf.reference_table(checkpoint=folder, **options)
+    assert {path: path.read_bytes() for path in folder.glob("*.nc")} == before
 
 
 def test_every_kind_of_file_is_stored():

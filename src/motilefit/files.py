@@ -8,22 +8,29 @@ import xarray as xr
 
 from .inference.table import ReferenceTable
 from .inference.table_file import KIND, table_from_tree, table_to_tree
+from .models.base import as_model
+from .models.interface import ModelInterface
+from .results import profile_file
 from .results.frames import INDEX, frame_from_tree, frame_to_tree
 from .results.posterior import to_arviz, to_tree
 from .running.storage import PathLike, read_tree, write_tree
+from .stats.profile import MotilityProfile
 
 # Results with a class of their own, which is imported only if a file needs it.
 _CLASSES = {
     "front": (".pareto.front", "Front"),
+    "front_comparison": (".pareto.comparison", "FrontComparison"),
     "model_choice": (".studies.choice", "ModelChoice"),
     "heterogeneity": (".studies.heterogeneity.variation", "Heterogeneity"),
 }
 
 
 def save(result: Any, path: PathLike) -> None:
-    """Write a result as netCDF. An earlier file stays until the new one is whole."""
+    """Write a result as netCDF. An earlier file stays until the new one is whole, and keeps its permissions."""
     if isinstance(result, ReferenceTable):
         tree = table_to_tree(result)
+    elif isinstance(result, MotilityProfile):
+        tree = profile_file.profile_to_tree(result)
     elif isinstance(result, pd.DataFrame):
         tree = frame_to_tree(result)
     elif isinstance(result, xr.Dataset):
@@ -35,7 +42,7 @@ def save(result: Any, path: PathLike) -> None:
     write_tree(tree, path)
 
 
-def load(path: PathLike, *, statistics: Any = (), model: Any = None, prior: Any = None) -> Any:
+def load(path: PathLike, *, statistics: Any = (), model: ModelInterface | None = None, prior: Any = None) -> Any:
     """Read what `save` wrote.
 
     A file holds no code, so a reference table may need some again before it can give a posterior.
@@ -43,13 +50,15 @@ def load(path: PathLike, *, statistics: Any = (), model: Any = None, prior: Any 
     Parameters
     ----------
     statistics : list, optional
-        Your own statistics, if the table has any.
+        Your own statistics, if the table has any. One that gives other values than it did is refused.
     model, prior : optional
         As they were given to `reference_table`, if the prior is more than a range for each parameter.
     """
     tree = read_tree(path)
     if (kind := tree.attrs["motilefit_kind"]) == KIND:
-        return table_from_tree(tree, statistics, model, prior)
+        return table_from_tree(tree, statistics, None if model is None else as_model(model), prior)
+    if kind == profile_file.KIND:
+        return profile_file.profile_from_tree(tree)
     if INDEX in tree.attrs:
         return frame_from_tree(tree)
     if kind in _CLASSES:

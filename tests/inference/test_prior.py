@@ -1,10 +1,13 @@
+import json
+
 import numpy as np
 import pyabc
 import pytest
 import scipy.stats
 
 import motilefit as mf
-from motilefit.inference.prior import prior_of
+from motilefit.inference.prior import prior_of, read_prior
+from motilefit.inference.prior_record import recorded_marginals
 
 
 class Triangle(pyabc.DistributionBase):
@@ -56,3 +59,22 @@ def test_a_joint_prior_is_sampled_whole_and_within_a_small_box(scratch):
 def test_bad_priors_are_refused(scratch, prior, message):
     with pytest.raises(ValueError, match=message):
         drawn(scratch, prior)
+
+
+@pytest.mark.parametrize(
+    "marginal",
+    [(2, 5), scipy.stats.lognorm(0.7, scale=300), scipy.stats.truncnorm(-1, np.inf, 3), scipy.stats.beta(b=2, a=9)],
+)
+def test_a_prior_is_recorded_as_data_and_comes_back(marginal):
+    prior = read_prior({"a": marginal}, ["a"], {})
+    again = read_prior(recorded_marginals(json.loads(json.dumps(prior.description))), ["a"], {})
+    assert again.description == prior.description
+    np.testing.assert_allclose(*(each.sample(20, np.random.default_rng(1)) for each in (prior, again)))
+
+
+def test_a_distribution_of_ones_own_is_not_taken_for_scipys_of_that_name():
+    class Ramp(scipy.stats.rv_continuous):
+        def _pdf(self, x):
+            return 2 * x
+
+    assert recorded_marginals(read_prior({"a": Ramp(a=0, b=1, name="uniform")()}, ["a"], {}).description) is None

@@ -72,18 +72,18 @@ def test_a_table_is_extended_with_the_seed_that_was_drawn(tmp_path):
 @settings(max_examples=10)
 @given(st.lists(st.lists(st.integers(0, 12), unique=True), min_size=2, max_size=3))
 def test_each_row_is_computed_once_whatever_the_order(tmp_path_factory, requests):
-    folder, computed = tmp_path_factory.mktemp("rows"), []
+    folder, computed = tmp_path_factory.mktemp("rows"), 0
 
     def square(x):
-        computed.extend(x.tolist())
         return x[:, None] ** 2
 
     for request in requests:
-        with Job(1, checkpoint=folder) as job:
+        with Job(1, checkpoint=folder) as job, counting() as counts:
             job.identify("squares", dict)
             rows = job.run(Task(square, "square", 1, largest=3), np.array(request, float), threads=2)
         assert rows.ravel().tolist() == [x**2 for x in request]
-    assert sorted(computed) == sorted(set().union(*requests))
+        computed += sum(counts)
+    assert computed == len(set().union(*requests))
 
 
 @pytest.mark.parametrize(
@@ -199,7 +199,7 @@ def test_a_kill_during_a_save_leaves_earlier_files_whole(tmp_path):
         assert exit_code(die_while_saving) == -signal.SIGKILL
     assert contents(tmp_path) == before
     assert_same(small_table(tmp_path, draws=99), small_table(None, draws=99))
-    assert not list(tmp_path.glob(".progress*.partial"))
+    assert not list(tmp_path.glob(".*.partial/progress*"))
 
 
 def test_damaged_newer_and_foreign_files_are_named(tmp_path):

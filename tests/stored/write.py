@@ -16,12 +16,16 @@ def results():
     quiet = {"seed": 1, "progress": False}
     table = mf.reference_table(jobs.lattice(), jobs.STATISTICS, draws=200, **quiet)
     posterior = table.posterior(jobs.assay())
+    front = jobs.run(jobs.calibrate)
     return {
         "reference_table": table,
         "posterior": posterior,
         "estimate": jobs.run(jobs.data_cloning),
         "comparison": to_tree(jobs.run(jobs.compare_conditions)).isel(draw=slice(20)),  # to keep it small
-        "front": jobs.run(jobs.calibrate),
+        "front": front,
+        "front_comparison": mf.compare_fronts({"one": front, "other": front}),
+        "motility_profile": mf.motility_profile(jobs.tracks()),
+        "check": mf.checks.goodness_of_fit(posterior),
         "model_choice": jobs.run(jobs.choose_model),
         "design_ranking": jobs.run(jobs.compare_designs),
         "design_front": jobs.run(jobs.optimise_design),

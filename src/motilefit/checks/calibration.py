@@ -10,6 +10,7 @@ import xarray as xr
 from scipy import stats
 
 from .._checks import positive_number
+from ..results.frames import as_check
 
 LEVELS = (0.5, 0.8, 0.9, 0.95)
 
@@ -72,4 +73,6 @@ def _judged(
     limit = stats.norm.isf(positive_number(level, "level") / (4 * len(bias)))
     faults = [abs(bias) > np.maximum(limit, abs(narrowness)), narrowness > limit, narrowness < -limit]
     verdict = np.select(faults, ["biased", "too narrow", "too wide"], "ok")
-    return pd.DataFrame(columns | {"verdict": verdict}, pd.Index(trials["parameter"].to_numpy(), name="parameter"))
+    return as_check(
+        pd.DataFrame(columns | {"verdict": verdict}, pd.Index(trials["parameter"].to_numpy(), name="parameter"))
+    )

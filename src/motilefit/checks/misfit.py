@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from .._checks import positive_number
+from ..results.frames import as_check
 from ..results.goodness import TOGETHER, Goodness
 from ..results.posterior import to_tree
 
@@ -25,4 +26,4 @@ def goodness_of_fit(posterior: Any, *, level: float = 0.05) -> pd.DataFrame:
     test = Goodness.from_dataset(tree.children["goodness_of_fit"].to_dataset())
     missed = test.missed(positive_number(level, "level")) + [TOGETHER] * bool(test.p_values[-1] <= level)
     columns = {"p_value": test.p_values, "conflict": test.conflicts, "missed": [n in missed for n in test.names]}
-    return pd.DataFrame(columns, pd.Index(test.names, name="statistic"))
+    return as_check(pd.DataFrame(columns, pd.Index(test.names, name="statistic")))

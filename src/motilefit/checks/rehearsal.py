@@ -9,6 +9,7 @@ import xarray as xr
 
 from .._checks import whole_number
 from ..inference.table import ReferenceTable
+from ..results.frames import as_check
 from ..results.labels import provenance
 from ..running.progress import progress_bar
 from ..running.storage import stamp
@@ -101,7 +102,7 @@ def tolerance(
             verdict = compare_draws(values, posteriors[0][:, column])
             rows[name, share] = (values.mean(), values.std(), *np.quantile(values, [0.05, 0.95]), verdict)
     index = pd.MultiIndex.from_tuples(list(rows), names=["parameter", "accept"])
-    return pd.DataFrame(list(rows.values()), index, ["mean", "sd", "5%", "95%", "verdict"])
+    return as_check(pd.DataFrame(list(rows.values()), index, ["mean", "sd", "5%", "95%", "verdict"]))
 
 
 def compare_draws(values: np.ndarray, reference: np.ndarray) -> str:

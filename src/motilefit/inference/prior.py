@@ -9,7 +9,8 @@ import numpy as np
 
 from ..models.base import Model, by_parameter
 from ..running.seeds import Streams, borrowed_global_state
-from .prior_forms import PROBE, Independent, Joint, as_marginal, describe, inside_box
+from .prior_forms import PROBE, Independent, Joint, as_marginal, inside_box
+from .prior_record import Record, in_words, record_of
 
 _CHUNK = 50_000
 #: A prior may put this much of its mass on impossible values, as a log-normal's tail does. It is cut off.
@@ -23,7 +24,10 @@ class Prior:
     source: Independent | Joint
     bounds: np.ndarray
     possible: Callable[[np.ndarray], np.ndarray]
-    description: dict[str, str]
+    description: Record
+
+    def __str__(self) -> str:
+        return in_words(self.description)
 
     def within(self, box: np.ndarray) -> "Prior":
         return dataclasses.replace(self, bounds=np.clip(box, self.bounds[:, :1], self.bounds[:, 1:]))
@@ -93,12 +97,12 @@ def read_prior(given: Any, parameters: Sequence[str], rates: Mapping[str, Any]) 
         raise ValueError(f"The prior says nothing about {', '.join(missing)}.")
     keys, factors = [found[name][0] for name in parameters], np.array([found[name][1] for name in parameters])
     source: Independent | Joint = Joint(given, keys, factors)
-    description = {"joint": type(given).__name__}
+    description: Record = {"joint": type(given).__name__}
     if isinstance(given, Mapping):
         marginals = [as_marginal(key, given[key]) for key in keys]
         if all(marginals) and not _overrides_pyabc(given):
             source = Independent(marginals, factors)
-            description = {key: describe(marginal) for key, marginal in zip(keys, marginals, strict=True)}
+            description = {key: record_of(marginal) for key, marginal in zip(keys, marginals, strict=True)}
         elif not hasattr(given, "pdf"):
             from pyabc import Distribution
 

@@ -11,7 +11,7 @@ from ..running.seeds import Streams, borrowed_global_state
 PROBE = 2000
 
 
-class _Range(NamedTuple):
+class Range(NamedTuple):
     """The little that we use of scipy.stats.uniform. Importing that costs 0.4 s and 30 MB."""
 
     low: float
@@ -107,13 +107,15 @@ def as_marginal(name: str, entry: Any) -> Any:
     if isinstance(entry, tuple | list | np.ndarray) and len(entry) == 2 and all(isinstance(x, Real) for x in entry):
         if not -np.inf < entry[0] < entry[1] < np.inf:
             raise ValueError(f"The prior of {name} is {entry}, but a range must be finite and have low < high.")
-        return _Range(float(entry[0]), float(entry[1] - entry[0]))
+        return Range(float(entry[0]), float(entry[1] - entry[0]))
     from scipy.stats import rv_continuous
 
     frozen = getattr(entry, "distribution", entry)
     if isinstance(getattr(frozen, "dist", None), rv_continuous):
         if np.isnan(frozen.support()).any():
-            raise ValueError(f"The prior of {name}, {describe(frozen)}, has invalid arguments.")
+            raise ValueError(
+                f"The prior of {name}, a {frozen.dist.name}, has the invalid arguments {frozen.args} {frozen.kwds}."
+            )
         return frozen
     if hasattr(frozen, "rvs") and hasattr(frozen, "pdf") and not hasattr(frozen, "dist"):
         return None
@@ -121,13 +123,6 @@ def as_marginal(name: str, entry: Any) -> Any:
         f"The prior of {name} is {entry!r}, but it must be a (low, high) range or a continuous distribution, "
         "such as scipy.stats.lognorm(1, scale=200). To hold a parameter still, give it a narrow range."
     )
-
-
-def describe(marginal: Any) -> str:
-    if isinstance(marginal, _Range):
-        return f"uniform({marginal.low}, {marginal.width})"
-    arguments = [*map(str, marginal.args), *(f"{key}={value}" for key, value in marginal.kwds.items())]
-    return f"{marginal.dist.name}({', '.join(arguments)})"
 
 
 def inside_box(theta: np.ndarray, box: np.ndarray) -> np.ndarray:

@@ -10,8 +10,6 @@ from ..running.seeds import Streams
 from ..running.threads import count_workers
 from .prior import Prior
 
-TRIAL = "version of the model or its statistics, which gave other numbers for the same seed"
-
 
 class Runner:
     def __init__(self, model: Any) -> None:
@@ -25,12 +23,12 @@ class Runner:
     def identity(self, prior: Prior) -> dict[str, Any]:
         """What a checkpoint knows the model and its prior by."""
         draws = prior.sample(200, Streams(0).generator())
-        return {"model": self.model, "prior": (prior.description, roughly(prior.bounds), roughly(draws))}
+        return {"model": self.card.to_json(), "prior": (prior.description, _roughly(prior.bounds), _roughly(draws))}
 
     def batches(self, theta: np.ndarray, seeds: np.ndarray) -> list[Any]:
         return self.model.batches(theta, seeds)
 
 
-def roughly(values: np.ndarray) -> list[str]:
+def _roughly(values: np.ndarray) -> list[str]:
     """Numbers to recognise a computation by, without the last digits, which may differ between processors."""
     return [f"{value:.5g}" for value in np.ravel(values).tolist()]

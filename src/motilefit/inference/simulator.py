@@ -7,13 +7,14 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from ..data.plain import as_batch
+from ..results.examples import Examples
 from ..results.labels import ModelCard
 from ..running.job import Job, Task
 from ..running.memory import require_memory
 from ..running.seeds import Streams
 from ..stats.selection import Layout, select
 from .prior import Prior, prior_of
-from .runner import TRIAL, Runner, roughly
+from .runner import Runner
 
 _USUAL_BATCH = 1000
 
@@ -49,10 +50,13 @@ class Simulator(Runner):
     def _summarise(self, theta: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         return np.vstack([self.layout.evaluate(self.statistics, batch) for batch in self.batches(theta, seeds)])
 
+    def examples(self, theta: np.ndarray, seeds: np.ndarray, rows: np.ndarray) -> Examples:
+        """What a table of these `rows` needs in order to recognise the user's statistics later."""
+        return Examples.chosen(self.statistics, self.layout, rows, lambda few: self.batches(theta[few], seeds[few]))
+
     def describe(self) -> dict[str, Any]:
-        """What a checkpoint knows this by. A trial shows changes that the code does not, as in a file that it reads."""
-        trial = self._summarise(self.prior.middle()[None], Streams(0).seeds(1))
-        return {**self.identity(self.prior), "set of statistics": self.statistics, TRIAL: roughly(trial)}
+        """What a checkpoint knows this by, besides the rows that it gives."""
+        return {**self.identity(self.prior), "set of statistics": self.layout.names}
 
     def require_room(self, draws: int, *, copies: float = 1) -> None:
         """Refuse a table that will not fit in memory, with as many `copies` of its statistics as will be made."""

@@ -10,6 +10,7 @@ import xarray as xr
 from tqdm.auto import tqdm
 
 from .._checks import positive_number, whole_number
+from ..results.examples import Examples
 from ..results.labels import ModelCard, label_statistics
 from ..results.particles import Particles
 from ..results.posterior import PRIOR_DRAWS, build_posterior
@@ -66,7 +67,7 @@ def reference_table(
 def simulate_table(simulator: Simulator, draws: int, streams: Streams, bar: tqdm) -> "ReferenceTable":
     used, threads = simulator.prior, simulator.workers(simulator.job.threads)
     theta = used.sample(draws, streams.child("table").generator())
-    values = simulator.run(theta, streams.child("table").seeds(draws), workers=threads, bar=bar)
+    values = simulator.run(theta, seeds := streams.child("table").seeds(draws), workers=threads, bar=bar)
     return ReferenceTable(
         theta=theta,
         values=values,
@@ -77,6 +78,7 @@ def simulate_table(simulator: Simulator, draws: int, streams: Streams, bar: tqdm
         settings={"draws": draws, "prior": used.description, "constrained": not used.fills_its_bounds},
         functions={entry.name: entry for entry in simulator.statistics},
         density=used.density,
+        examples=simulator.examples(theta, seeds, values),
     )
 
 
@@ -101,6 +103,7 @@ class ReferenceTable:
     settings: dict[str, Any]
     functions: Mapping[str, Statistic]
     density: Callable[[np.ndarray], np.ndarray] | None
+    examples: Examples = field(default_factory=Examples)
     versions: str | None = None  # of the packages that made a loaded table
     _latest: dict[bytes, Rejection] = field(default_factory=dict)
 
@@ -229,7 +232,8 @@ class ReferenceTable:
                 f"A file holds no code, so the table needs your {', '.join(missing)} again: "
                 "load(path, statistics=[...])."
             )
-        return [self.functions[name] for name in layout.names]
+        self.examples.require_same(functions := [self.functions[name] for name in layout.names])
+        return functions
 
     def _rejection(self, columns: np.ndarray) -> Rejection:
         if (rejection := self._latest.get(columns.tobytes())) is None:

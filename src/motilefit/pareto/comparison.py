@@ -1,5 +1,6 @@
 """The three comparisons of Pareto fronts in Read et al. (2016), and hypervolume."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,13 +8,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from pymoo.indicators.hv import HV
 from scipy.stats import ks_2samp
 
+from ..running.storage import stamp
 from .front import Front
 from .indicator import lambda_values
 from .overfitting import dominated
 
+KIND = "front_comparison"
 BEST = 30
 
 
@@ -104,6 +108,16 @@ class FrontComparison:
                 test = ks_2samp(one, other)
                 rows.append((a, b, test.statistic, test.pvalue, a if one.median() <= other.median() else b))
         return pd.DataFrame(rows, columns=["model", "other", "ks", "p_value", "lower"]).set_index(["model", "other"])
+
+    def to_tree(self) -> xr.DataTree:
+        """Groups are numbered, because a name may hold characters that a netCDF name may not."""
+        groups = {f"front_{number}": front.to_tree() for number, front in enumerate(self.fronts.values())}
+        return xr.DataTree(xr.Dataset(attrs={**stamp(KIND), "names": json.dumps(list(self.fronts))}), groups)
+
+    @classmethod
+    def from_tree(cls, tree: xr.DataTree) -> "FrontComparison":
+        names = json.loads(tree.attrs["names"])
+        return cls({name: Front.from_tree(tree.children[f"front_{number}"]) for number, name in enumerate(names)})
 
     def __repr__(self) -> str:
         ranking = self.ranking.to_string(float_format="{:.4f}".format)

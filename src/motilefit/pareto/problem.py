@@ -15,7 +15,7 @@ from ..data.plain import as_batch
 from ..data.track_batch import TrackBatch
 from ..data.tracks import Tracks
 from ..inference.prior import prior_of
-from ..inference.runner import TRIAL, Runner, roughly
+from ..inference.runner import Runner
 from ..running.job import Job, Task, Workers
 from ..running.progress import compilation_bar
 from ..running.seeds import Streams
@@ -158,10 +158,9 @@ class CalibrationProblem(Problem):
         """What a checkpoint knows this by."""
         return {
             **self.runner.identity(self.prior),
-            "set of objectives": self.objectives,
+            "set of objectives": self.names,
             "min_displacement or number of replicates": (self.min_displacement, self.replicates),
             "data set or validation share": (self.training.measured, self.validation.measured),
-            TRIAL: roughly(self._score(Streams(0), self.prior.middle()[None])),
         }
 
     def _score(self, streams: Streams, theta: np.ndarray) -> np.ndarray:

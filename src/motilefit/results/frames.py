@@ -5,6 +5,7 @@ import json
 import pandas as pd
 import xarray as xr
 
+from ..running.storage import stamp
 from .labels import to_json
 
 INDEX = "motilefit_index"
@@ -25,4 +26,10 @@ def frame_from_tree(tree: xr.DataTree) -> pd.DataFrame:
     levels = json.loads(tree.attrs[INDEX])
     frame = flat.set_index(list(flat.columns[: len(levels)])).rename_axis(levels)
     frame.attrs = {name: value for name, value in tree.attrs.items() if name != INDEX}
+    return frame
+
+
+def as_check(frame: pd.DataFrame) -> pd.DataFrame:
+    """Mark the table that a check returns as a result, which can be saved."""
+    frame.attrs = {**stamp("check")}
     return frame

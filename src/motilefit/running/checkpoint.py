@@ -7,6 +7,7 @@ holds only whole files, and any of them may be deleted at no cost but the time t
 import functools
 import json
 import os
+import shutil
 import threading
 import time
 import uuid
@@ -14,18 +15,23 @@ import warnings
 from collections import defaultdict, deque
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import locket
 import numpy as np
 import xarray as xr
 
+from .spot_checks import spanning_rows
 from .storage import PathLike, read_tree, stamp, write_tree
 
 KIND = "progress"
 #: The least and most seconds between saves. Within them, a kill loses `_SHARE_AT_RISK` of the time spent so far.
 SAVE_SECONDS = (2.0, 60.0)
 _SHARE_AT_RISK = 0.02
+#: A resumed job computes some finished rows again: at most this share of them, but for a few.
+_SHARE_CHECKED, _FEWEST_CHECKED = 0.1, 16
+#: The rest of an identity of format 1 was a digest of the job's code.
+_KNOWN_IN_FORMAT_1 = ("job", "seed", "data set")
 
 
 class _Index(NamedTuple):
@@ -65,6 +71,7 @@ class Checkpoint:
         except BaseException:
             self._lock.release()
             raise
+        self._unproven = False
         self._results = functools.lru_cache(2)(lambda number: _read(self._files[number])["results"].to_numpy())
         self._unsaved: deque[tuple[str, np.ndarray, np.ndarray]] = deque()
         # Saves have a thread of their own, where they hold up no work and Ctrl-C cannot cut them short.
@@ -73,18 +80,25 @@ class Checkpoint:
         pool.shutdown(wait=False)
 
     def _read_index(self) -> None:
-        for abandoned in self.folder.glob(f".{KIND}-*.partial"):
-            abandoned.unlink()
-        self.identity: dict[str, str] = {}
-        self._files, tasks = sorted(self.folder.glob(f"{KIND}-*.nc")), defaultdict(list)
+        for abandoned in self.folder.glob(f".*.partial/{KIND}-*.nc"):
+            shutil.rmtree(abandoned.parent)
+        self._files, tasks, samples = sorted(self.folder.glob(f"{KIND}-*.nc")), defaultdict(list), defaultdict(list)
+        identities: list[tuple[dict[str, str], Path]] = []
         for number, path in enumerate(self._files):
             tree = _read(path)
-            identity, keys = json.loads(tree.attrs["identity"]), _as_scalars(tree["keys"].to_numpy())
-            if number and identity != self.identity:
-                raise ValueError(f"{path} and {self._files[0].name} are from different jobs. Give each its own folder.")
-            self.identity = identity
-            tasks[tree.attrs["task"]].append((keys, np.full(len(keys), number), np.arange(len(keys))))
-        self._index = {}
+            identity, task = json.loads(tree.attrs["identity"]), tree.attrs["task"]
+            if tree.attrs["motilefit_format"] == 1:
+                identity = {key: identity[key] for key in _KNOWN_IN_FORMAT_1}
+            identities.append((identity, path))
+            keys, rows = tree["keys"].to_numpy(), tree["results"].to_numpy()
+            tasks[task].append((_as_scalars(keys), np.full(len(keys), number), np.arange(len(keys))))
+            chosen = spanning_rows(rows, len(rows) + _FEWEST_CHECKED)
+            samples[task].append((keys[chosen], rows[chosen]))
+        self.identity, first = max(identities, key=lambda pair: len(pair[0]), default=({}, self.folder))
+        for identity, path in identities:
+            if not identity.items() <= self.identity.items():
+                raise ValueError(f"{path} and {first.name} are from different jobs. Give each its own folder.")
+        self._index, self._samples = {}, dict(samples)
         for task, parts in tasks.items():
             keys, file, row = map(np.concatenate, zip(*parts, strict=True))
             order = keys.argsort()
@@ -92,28 +106,43 @@ class Checkpoint:
 
     def claim(self, identity: dict[str, str]) -> None:
         """Say what this job is made with, and refuse progress that was made with anything else."""
-        if self._files and (changed := [key for key in identity if identity[key] != self.identity.get(key)]):
+        if changed := [key for key in self.identity if identity.get(key) != self.identity[key]]:
             key = changed[0]
-            values = f" ({self.identity[key]}, and now {identity[key]})" if key in ("job", "seed") else ""
-            raise ValueError(
-                f"The progress in {self.folder} was made with another {key}{values}, so it cannot be used. Run the "
-                "job as it was, give another checkpoint, or delete that folder to start again."
-            )
+            self.refuse(f"{key} ({self.identity[key]}, and now {identity[key]})" if key in ("job", "seed") else key)
+        self._unproven = bool(self.identity) and len(self.identity) < len(identity)
         self.identity = identity
+
+    def refuse(self, aspect: str) -> NoReturn:
+        raise ValueError(
+            f"The progress in {self.folder} was made with another {aspect}, so it cannot be used. Run the job as it "
+            "was, give another checkpoint, or delete that folder to start again."
+        )
+
+    def sample(self, task: str) -> tuple[np.ndarray, np.ndarray] | None:
+        """The keys and the results of a few finished rows that span a task's results, if it has any."""
+        if task not in self._samples:
+            return None
+        keys, rows = map(np.vstack, zip(*self._samples[task], strict=True))
+        chosen = spanning_rows(rows, max(_FEWEST_CHECKED, int(_SHARE_CHECKED * len(self._index[task].keys))))
+        return keys[chosen], rows[chosen]
 
     def recall(self, task: str, keys: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Fill in the `rows` that were finished earlier, and return the positions of the others.
 
         `keys` has a row of bytes for each.
         """
-        if (index := self._index.get(task)) is None:
-            return np.arange(len(keys))
-        wanted = _as_scalars(keys)
-        place = np.minimum(index.keys.searchsorted(wanted), len(index.keys) - 1)
-        file = np.where(index.keys[place] == wanted, index.file[place], -1)
+        file = np.full(len(keys), -1)
+        if (index := self._index.get(task)) is not None:
+            wanted = _as_scalars(keys)
+            place = np.minimum(index.keys.searchsorted(wanted), len(index.keys) - 1)
+            file = np.where(index.keys[place] == wanted, index.file[place], -1)
+        # Progress of format 1 is known to be this job's only if it holds some of the first rows that the job needs.
+        if self._unproven and (file < 0).all():
+            self.refuse("model, prior, set of statistics or version of motilefit")
+        self._unproven = False
         for number in np.unique(file[file >= 0]).tolist():
             here = np.flatnonzero(file == number)
-            rows[here] = self._results(number)[index.row[place[here]]]
+            rows[here] = self._results(number)[self._index[task].row[place[here]]]
         return np.flatnonzero(file < 0)
 
     def keep(self, task: str, keys: np.ndarray, rows: np.ndarray) -> None:

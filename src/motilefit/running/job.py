@@ -2,6 +2,7 @@
 
 A job is a function of its seed, and nearly all of its time goes into rows of numbers that can be computed apart.
 So it is resumed by running it again from the start, with the rows that were finished read back from disk.
+A few of those are first computed again, which shows whether a model, a statistic or anything they use has changed.
 """
 
 import itertools
@@ -16,6 +17,7 @@ from .._checks import whole_number
 from .checkpoint import Checkpoint
 from .digest import digest
 from .seeds import Streams
+from .spot_checks import agree
 from .storage import PathLike
 from .threads import run_in_batches
 
@@ -25,13 +27,14 @@ if TYPE_CHECKING:
     from .cluster import Shipment
 
 Workers: TypeAlias = "int | Client | None"
+_EDITED = "version of the model or its statistics, which gave other numbers for the same seeds"
 
 
 class Task(NamedTuple):
     """A function from arrays with a row for each piece of work to `width` numbers for each."""
 
     function: Callable[..., np.ndarray]
-    #: Anything that tells this function from the job's others. With `Job.identify`, it must fix the results.
+    #: Plain data that tell this function from the job's others. With `Job.identify`, they must fix the results.
     label: Any
     width: int
     #: The most rows to give the function at once.
@@ -52,6 +55,7 @@ class Job:
         self.streams, self._client = Streams.from_seed(seed), _as_client(workers)
         self.threads = None if workers is None or self._client is not None else whole_number(workers, "workers")
         self._numbers = itertools.count()
+        self._checked: set[str] = set()
         self._shipments: dict[str, Shipment] = {}
         self._checkpoint = None if checkpoint is None else Checkpoint(checkpoint)
         if seed is None and self._checkpoint is not None and self._checkpoint.identity:
@@ -87,6 +91,8 @@ class Job:
             self._compute(task, arguments, rows.__setitem__, threads, bar)
         elif len(rows):
             name, keys = digest(task.label), np.hstack([_as_bytes(argument) for argument in arguments])
+            if name not in self._checked:
+                self._require_same_results(checkpoint, task, arguments, keys, threads)
             missing = checkpoint.recall(name, keys, rows)
             if bar is not None:
                 bar.update(len(rows) - len(missing))
@@ -97,6 +103,38 @@ class Job:
 
             self._compute(task, [argument[missing] for argument in arguments], deliver, threads, bar)
         return rows
+
+    def _require_same_results(
+        self, checkpoint: Checkpoint, task: Task, arguments: Sequence[np.ndarray], keys: np.ndarray, threads: int
+    ) -> None:
+        if (sample := checkpoint.sample(name := digest(task.label))) is not None:
+            if sample[0].shape[1] != keys.shape[1] or sample[1].shape[1] != task.width:
+                checkpoint.refuse(_EDITED)
+            if any(argument.dtype.hasobject for argument in arguments):  # which their keys cannot give back
+                stored = np.empty((len(keys), task.width))
+                known = np.setdiff1d(np.arange(len(keys)), checkpoint.recall(name, keys, stored))[: len(sample[0])]
+                inputs, stored = [argument[known] for argument in arguments], stored[known]
+            else:
+                inputs, stored = _from_bytes(sample[0], arguments), sample[1]
+            if not len(stored):
+                return
+            if not self._gives(task, inputs, stored, threads):
+                checkpoint.refuse(_EDITED)
+        self._checked.add(name)
+
+    def _gives(self, task: Task, inputs: Sequence[np.ndarray], stored: np.ndarray, threads: int) -> bool:
+        """A cluster may round differently from this computer, and either may have computed a row."""
+        found = np.empty_like(stored)
+
+        def here(part: slice) -> None:
+            found[part] = task.function(*(argument[part] for argument in inputs))
+
+        run_in_batches(here, len(found), workers=threads, largest=task.largest)
+        same = agree(found, stored).all(axis=1)
+        if self._client is not None and not same.all():
+            self._shipment(task).run(inputs, found.__setitem__)
+            same |= agree(found, stored).all(axis=1)
+        return bool(same.all())
 
     def _compute(
         self,
@@ -152,3 +190,9 @@ def _as_bytes(argument: np.ndarray) -> np.ndarray:
     if argument.dtype.hasobject:
         argument = np.array([digest(value) for value in argument], "S")
     return np.ascontiguousarray(argument).reshape(len(argument), -1).view(np.uint8)
+
+
+def _from_bytes(keys: np.ndarray, like: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """The arguments whose bytes lie side by side in `keys`."""
+    parts = np.split(keys, np.cumsum([argument[:1].nbytes for argument in like])[:-1], axis=1)
+    return [part.copy().view(a.dtype).reshape(-1, *a.shape[1:]) for part, a in zip(parts, like, strict=True)]

@@ -1,6 +1,5 @@
 """How much a posterior has learned, in nats."""
 
-import ast
 import json
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,6 +10,7 @@ import scipy.stats
 
 from ..inference.information import PriorScale, gains, gains_on_a_grid
 from ..inference.prior import Prior, prior_of, read_prior
+from ..inference.prior_record import in_words, recorded_marginals
 from ..results.labels import ModelCard
 from ..results.posterior import to_tree
 from ..running.storage import stamp
@@ -92,17 +92,7 @@ def _prior_for(given: Any, attributes: Mapping[str, Any], drawn: Sequence[str]) 
         return names, read_prior(given, names, {})
     card = ModelCard.from_json(attributes["model"])
     if given is None:
-        given = {name: _revived(text) for name, text in json.loads(attributes["settings"])["prior"].items()}
+        record = json.loads(attributes["settings"])["prior"]
+        if (given := recorded_marginals(record)) is None:
+            raise ValueError(f"A result holds no code, so pass its prior, {in_words(record)}, or its model as prior=.")
     return card.parameters, read_prior(given, card.parameters, card.rates)
-
-
-def _revived(description: str) -> Any:
-    """The SciPy distribution that a result recorded as text, such as "lognorm(1, scale=200)"."""
-    try:
-        call: Any = ast.parse(description, mode="eval").body
-        arguments = [ast.literal_eval(argument) for argument in call.args]
-        return getattr(scipy.stats, call.func.id)(
-            *arguments, **{k.arg: ast.literal_eval(k.value) for k in call.keywords}
-        )
-    except (AttributeError, SyntaxError, TypeError, ValueError):
-        raise ValueError(f"A result holds no code, so pass its prior, {description}, or its model as prior=.") from None

@@ -91,7 +91,7 @@ class DesignProblem(Problem):
         simulator = Simulator(example, "cell_count", prior)
         if not (simulator.prior.contains(self.truth[None])[0] and self.truth.all() and self.truth.sum() < 0.85):
             raise ValueError(
-                f"truth={dict(truth)} must be above 0, inside the prior, {simulator.prior.description}, and well "
+                f"truth={dict(truth)} must be above 0, inside the prior, {simulator.prior}, and well "
                 "below p_move = 1. Faster cells need a shorter step in microscope=."
             )
         self.card, self.tracked = simulator.card, example.simulate(truth, seed=0, progress=False)

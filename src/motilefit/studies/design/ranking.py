@@ -158,7 +158,7 @@ def _truths(model: Any, prior: Any, truth: Any, count: int, streams: Streams) ->
         return used.sample(count, streams.child("truths").generator())
     row = as_row(truth, card.parameters, card.rates)[None]
     if not used.contains(row)[0]:
-        raise ValueError(f"truth={dict(truth)} lies outside the prior, {used.description}. Widen it with prior=.")
+        raise ValueError(f"truth={dict(truth)} lies outside the prior, {used}. Widen it with prior=.")
     return row.repeat(count, axis=0)
 
 
