@@ -9,12 +9,12 @@ STUDY = f"""
 import motilefit as mf
 sizes = [(rows, cells) for rows in (24, 12, 6) for cells in (24, 48, 72)]
 designs = {{f"{{r}} rows, {{n}} cells": mf.ExclusionProcess(seeded_rows=r, cells=n) for r, n in sizes}}
-mf.compare_designs(designs, truth={TRUTH}, workers=2, **{QUIET}).to_csv("design_study.csv")
+mf.compare_designs(designs, truth={TRUTH}, workers=2, **{QUIET})
 """
 
 
 def study():
-    """Timed from the start of a fresh Python. The ranking is left in design_study.csv."""
+    """Timed from the start of a fresh Python."""
     peak = []
     print(f"The design study: {seconds(lambda: peak.append(peak_megabytes(STUDY)), 1):.0f} s, {peak[0]:.0f} MB")
     if not SHARED.exists():

@@ -1,1 +1,1 @@
-"""Slow measurements of accuracy, to be run from the `tests` folder: python -m verification.coverage"""
+"""Slow checks of accuracy. Run `python -m verification` from the `tests` folder; see `verdict` for how to add one."""

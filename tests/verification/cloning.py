@@ -1,16 +1,22 @@
-"""Data cloning on the paper's scratch. Arguments choose parts: coverage, table_2, cost."""
+"""Data cloning on the paper's scratch."""
 
 import json
-import sys
-import warnings
 
 import numpy as np
 from support.shared import parker_observed
 
 import motilefit as mf
 
+from .verdict import near, needs_reference_data, share, within
+
 TRUTH = {"p_move": 0.25, "p_divide": 0.0025}
 MODEL = mf.ExclusionProcess()
+#: The rejection intervals of Table 2 of Parker et al. (2018).
+TABLE_2 = {
+    "displacement": {"p_move": (0.231, 0.300)},
+    "pair_counts": {"p_move": (0.174, 0.310), "p_divide": (0.00215, 0.00270)},
+    "cell_count": {"p_divide": (0.00220, 0.00282)},
+}
 QUIET = {"workers": 1, "progress": False}
 
 
@@ -20,21 +26,27 @@ def clone(observed, statistics, seed):
     return table, json.loads(result.attrs["settings"])["simulations"]
 
 
-def coverage(first=0, last=100):
+def coverage(data_sets=100):
     """A run that gives no interval counts as a miss."""
     truth, rows = np.array(list(TRUTH.values())), []
-    for seed in range(first, last):
-        table, simulations = clone(MODEL.simulate(TRUTH, seed=seed), ["pair_counts"], seed)
+    for seed in range(data_sets):
+        table, _ = clone(MODEL.simulate(TRUTH, seed=seed), ["pair_counts"], seed)
         low, high = table["low_90"].to_numpy(), table["high_90"].to_numpy()
-        rows.append([*(low <= truth) & (truth <= high), *table["identifiable"].values, *high - low, simulations])
-    covered, identifiable, width, simulations = np.split(np.nanmean(rows, axis=0), [2, 4, 6])
-    print(f"{len(rows)} data sets: covered {covered}, identifiable {identifiable}, width {width}, {simulations} sims")
-    print(f"stuck: {np.isnan(rows).any(axis=1).sum()}")
+        rows.append([(low <= truth) & (truth <= high), high - low])
+    covered, widths = np.moveaxis(rows, 0, -1)
+    for name, hits, width, widest in zip(TRUTH, covered, widths, (0.3, 0.001), strict=True):
+        share(f"90% intervals that hold {name}", hits, low=0.9)
+        within("their mean width", np.nanmean(width), high=widest)
+    share("runs with no interval", np.isnan(widths).any(axis=0), high=0.02)
 
 
 def table_2():
-    for statistic in ("displacement", "pair_counts", "cell_count"):
-        print(statistic, clone(parker_observed(), [statistic], 1)[0].to_string(), sep="\n")
+    needs_reference_data()
+    for statistic, intervals in TABLE_2.items():
+        table, _ = clone(parker_observed(), [statistic], 1)
+        print(table.to_string())
+        for name, interval in intervals.items():
+            within(f"{name} from {statistic}", table.loc[name, "mle"], *interval)
 
 
 def cost(seeds=12):
@@ -42,7 +54,7 @@ def cost(seeds=12):
     observed, paper = MODEL.simulate(TRUTH, seed=1), {"learn": False, "adjustment": "plain", "accept": 0.01}
     runs = [clone(observed, ["pair_counts"], seed) for seed in range(seeds)]
     found = [table["mle"] for table, _ in runs if table["mle"].notna().all()]
-    print(f"{seeds - len(found)} of {seeds} runs of data cloning gave no estimate")
+    share("runs with no estimate", np.arange(seeds) >= len(found), high=0.02)
     results = {"data cloning": (found, np.mean([count for _, count in runs]))}
     tables = [mf.reference_table(MODEL, ["pair_counts"], seed=seed, **QUIET) for seed in range(seeds)]
     for label, options in (("the paper's rejection", paper | {"chains": 1}), ("default rejection", {})):
@@ -53,9 +65,12 @@ def cost(seeds=12):
         scatter = np.std(estimates, axis=0, ddof=1)
         print(f"{label}: {simulations:.0f} simulations, mean {np.mean(estimates, axis=0)}, SD {scatter}")
         print(f"  simulations to equal data cloning: {(simulations * (scatter / ours) ** 2).round(-2)}")
+    # With so few seeds an SD is good to about a fifth, and the ratio of two variances to a factor of two.
+    (_, cloning), (rejection, draws), (default, _) = results.values()
+    needed = draws * (np.std(rejection, axis=0, ddof=1) / ours) ** 2
+    within("simulations that the paper's rejection needs for p_divide, over ours", needed[1] / cloning, low=2)
+    for name, mle, mean, width in zip(TRUTH, np.mean(found, 0), np.mean(default, 0), (0.24, 0.0008), strict=True):
+        near(f"the mean MLE of {name}, beside the posterior mean", mle, mean, width / 4)
 
 
-if __name__ == "__main__":
-    warnings.simplefilter("ignore", mf.FitWarning)
-    for part in sys.argv[1:] or ["coverage", "table_2", "cost"]:
-        {"coverage": coverage, "table_2": table_2, "cost": cost}[part]()
+PARTS = (coverage, table_2, cost)

@@ -1,17 +1,15 @@
-"""The optimiser's front against the paper's tracked growth-to-confluence assay, scored again by rejection.
-
-Arguments choose parts: front, grid, dear_tracks.
-"""
+"""The optimiser's front against the paper's tracked growth-to-confluence assay, scored again by rejection."""
 
 import itertools
-import sys
 
 import motilefit as mf
 from motilefit.studies import AssayDesign, DesignProblem, LabCost
 
+from .verdict import holds, near, within
+
 TRUTH = {"p_move": 0.25, "p_divide": 0.0025}
 QUIET = {"workers": 1, "progress": False}
-FITTED = ["cell_count", "invasion_depth", "profile_decay", "displacement"]
+FITTED = ["cell_count", "robust_invasion_depth", "profile_decay", "robust_displacement"]
 PAPER = AssayDesign()
 HALF = LabCost()(PAPER) / 2
 
@@ -32,6 +30,12 @@ def front():
     options = {"statistics": FITTED, "truth": TRUTH, "largest_set": 4, "data_sets": 30, "seed": 99, "draws": 10_000}
     best = mf.compare_designs(models, **options, **QUIET).groupby("design").head(1).droplevel("statistics")
     print(table.assign(by_rejection=best["gain"], standard_error=best["standard_error"]).round(3).to_string())
+    for name, row in table.iterrows():
+        near(f"{name}: the gain by rejection, beside Fisher's", best.loc[name, "gain"], row["gain"], 0.3)
+    as_good = table.loc["cheapest that is as good"]
+    within("the share of the paper's cost that buys its gain", as_good["cost"] / LabCost()(PAPER), high=0.75)
+    within("that design's gain, scored again", as_good["gain"], low=gain - 0.15)
+    within("the precision of the cheapest for ±10%", table.loc["cheapest for ±10%", "diffusivity_precision"], high=0.11)
 
 
 def grid():
@@ -43,12 +47,12 @@ def grid():
         designs += [d for n in range(1, 10) if LabCost()(d := well._replace(replicates=n)) <= HALF][-1:]
     problem = DesignProblem(TRUTH, seed=1, workers=1)
     leaders = problem.score(designs).nlargest(12, "gain")
-    print(f"Of {len(designs)} designs:")
-    print(
-        problem.score([AssayDesign.from_row(row) for _, row in leaders.iterrows()], fresh=True)
-        .nlargest(3, "gain")
-        .to_string()
-    )
+    best = problem.score([AssayDesign.from_row(row) for _, row in leaders.iterrows()], fresh=True).nlargest(3, "gain")
+    print(f"Of {len(designs)} designs:", best.to_string(), sep="\n")
+    found = AssayDesign.from_row(mf.studies.optimise_design(TRUTH, budget=HALF, seed=1, **QUIET).iloc[-1])
+    searched, paper = problem.score([found, PAPER], fresh=True)["gain"]
+    within("the optimiser's gain, which is within 0.2 of the grid's best", searched, low=best["gain"].max() - 0.2)
+    within("the grid's best, which is below the paper's gain", best["gain"].max(), high=paper)
 
 
 def dear_tracks():
@@ -56,9 +60,10 @@ def dear_tracks():
     best = AssayDesign.from_row(
         mf.studies.optimise_design(TRUTH, cost=cost, budget=cost(PAPER) / 2, seed=1, **QUIET).iloc[-1]
     )
-    print(DesignProblem(TRUTH, cost=cost, seed=99, workers=1).score([PAPER, best], fresh=True).to_string())
+    table = DesignProblem(TRUTH, cost=cost, seed=99, workers=1).score([PAPER, best], fresh=True)
+    print(table.to_string())
+    holds("the best design at half the cost is a scratch with no tracks", best.scratch_rows and not best.tracked_cells)
+    within("its gain, which is above the paper's", table["gain"].iloc[1], low=table["gain"].iloc[0])
 
 
-if __name__ == "__main__":
-    for part in sys.argv[1:] or ["front", "grid", "dear_tracks"]:
-        {"front": front, "grid": grid, "dear_tracks": dear_tracks}[part]()
+PARTS = (front, grid, dear_tracks)

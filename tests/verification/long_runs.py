@@ -1,7 +1,4 @@
-"""Long jobs under stress. Arguments choose parts: kills, interrupts, cluster, read_only.
-
-Run it from the tests folder, as `python -m verification.long_runs kills`.
-"""
+"""Long jobs under stress."""
 
 import functools
 import os
@@ -19,12 +16,31 @@ from support.jobs import JOBS, assert_same, counting, forked, local_cluster, run
 import motilefit as mf
 from motilefit.running.checkpoint import Checkpoint
 
+from .verdict import holds, within
+
 ADDED_SECONDS = 0.8
 
 
 def timed(function, *arguments, **options):
     began = time.perf_counter()
     return function(*arguments, **options), time.perf_counter() - began
+
+
+def in_a_temporary_folder(function):
+    @functools.wraps(function)
+    def part():
+        with tempfile.TemporaryDirectory() as folder:
+            function(Path(folder))
+
+    return part
+
+
+def is_same(found, expected):
+    try:
+        assert_same(found, expected)
+    except AssertionError:
+        return False
+    return True
 
 
 def slowly(job, folder, seconds_a_row):
@@ -34,6 +50,7 @@ def slowly(job, folder, seconds_a_row):
     run(job, checkpoint=folder, workers=1)
 
 
+@in_a_temporary_folder
 def kills(folder):
     """Kill each job at ten random moments of its run, and resume each time."""
     generator = np.random.default_rng(0)
@@ -41,7 +58,7 @@ def kills(folder):
         expected = run(job)
         with counting() as whole:
             _, seconds = timed(run, job, checkpoint=folder / job.__name__)
-        repeated = []
+        repeated, same = [], []
         while len(repeated) < 10:
             own = tempfile.mkdtemp(dir=folder)
             process = forked(functools.partial(slowly, job, own, ADDED_SECONDS / sum(whole)))
@@ -50,11 +67,13 @@ def kills(folder):
             process.join()
             if process.exitcode == -signal.SIGKILL:
                 with counting() as rest:
-                    assert_same(run(job, checkpoint=own), expected)
+                    same.append(is_same(run(job, checkpoint=own), expected))
                 repeated.append(round(100 * sum(rest) / sum(whole)))
-        print(f"{job.__name__}: identical after 10 kills, with {sorted(repeated)} % of the work left", flush=True)
+        holds(f"{job.__name__} is identical after each of 10 kills", all(same))
+        within("the least work that was left, in %", min(repeated), high=90)
 
 
+@in_a_temporary_folder
 def interrupts(folder):
     """How long Ctrl-C takes to end each job at its default size, with the time to save and to exit."""
     lattice, walk = mf.ExclusionProcess(), mf.HomoCRW()
@@ -87,11 +106,13 @@ def interrupts(folder):
         time.sleep(2)
         os.kill(process.pid, signal.SIGINT)
         _, seconds = timed(process.join)
-        assert process.exitcode == 130
-        assert list((folder / name).glob("*.nc"))
-        print(f"{name}: stopped in {seconds:.2f} s, with its work saved", flush=True)
+        holds(
+            f"{name} was interrupted, and saved its work", process.exitcode == 130 and any((folder / name).glob("*.nc"))
+        )
+        within("the seconds that it took to stop", seconds, high=3)
 
 
+@in_a_temporary_folder
 def cluster(folder, draws=100_000):
     """The paper's table on two threads, on two processes, and on two threads with a checkpoint."""
     model, options = mf.ExclusionProcess(), {"seed": 1, "progress": False}
@@ -104,10 +125,12 @@ def cluster(folder, draws=100_000):
         ways = {"cluster": {"workers": client}, "checkpoint": {"workers": 2, "checkpoint": folder}}
         for name, way in (ways | {"reading the checkpoint": ways["checkpoint"]}).items():
             table, seconds = timed(mf.reference_table, model, draws=draws, **way, **options)
-            assert_same(table, expected)
-            print(f"{name}: {seconds:.2f} s, {seconds / base:.2f} times as long, identical")
+            holds(
+                f"{name} is identical ({seconds:.2f} s, {seconds / base:.2f} times as long)", is_same(table, expected)
+            )
 
 
+@in_a_temporary_folder
 def read_only(folder):
     """Fit and save from a copy of the package that nobody can write to, with no home folder."""
     shutil.copytree(Path(mf.__file__).parent, folder / "motilefit", ignore=shutil.ignore_patterns("__pycache__"))
@@ -125,11 +148,8 @@ def read_only(folder):
             print("Read-only install in", mf.__path__[0], "gave", list(mf.load(f"{own}/fit").posterior.data_vars))
     """
     environment = {"PYTHONPATH": str(folder), "HOME": os.devnull}
-    subprocess.run([sys.executable, "-c", code], env=environment, cwd=folder, check=True)
-    assert not list(folder.rglob("*.nbi"))
+    status = subprocess.run([sys.executable, "-c", code], env=environment, cwd=folder).returncode
+    holds("the fit ran, and cached nothing beside the package", status == 0 and not any(folder.rglob("*.nbi")))
 
 
-if __name__ == "__main__":
-    for part in sys.argv[1:] or ["kills", "interrupts", "cluster", "read_only"]:
-        with tempfile.TemporaryDirectory() as scratch:
-            globals()[part](Path(scratch))
+PARTS = (kills, interrupts, cluster, read_only)

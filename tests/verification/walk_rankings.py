@@ -1,6 +1,5 @@
-"""Pareto rankings of the six walks. Arguments choose parts: real, simulated, stopping."""
+"""Pareto rankings of the six walks."""
 
-import sys
 import time
 
 import numpy as np
@@ -11,6 +10,8 @@ from support.walks import EXAMPLES, WALKS, authors_tracks, real_tracks
 
 import motilefit as mf
 
+from .verdict import holds, needs_reference_data, share, within
+
 
 def rank(label, tracks, **options):
     began = time.process_time()
@@ -19,20 +20,37 @@ def rank(label, tracks, **options):
     print(f"\n## {label}: {time.process_time() - began:.0f} s of one core\n{comparison}")
     print("Runs that ended early:", sum((f.runs["generations"] < f.settings["generations"]).sum() for f in fronts))
     print(next(iter(comparison.fronts.values())))
+    return comparison.ranking["lambda"], comparison.noise["lambda"]
 
 
-def real():
-    for name in ("lymph_node_t_cells", "ear_neutrophils"):
-        tracks = real_tracks(name)
-        rank(name, tracks)
-        print(mf.motility_profile(tracks).correlations)
-    rank("bt549_2d", real_tracks("bt549_2d"), runs=1, generations=25)
+def real(runs=3):
+    """The findings of Read et al. (2016), on other cells than theirs."""
+    needs_reference_data()
+    for name in ("lymph_node_t_cells", "ear_neutrophils", "bt549_2d"):
+        tracks, leukocytes = real_tracks(name), name != "bt549_2d"
+        scores, _ = rank(name, tracks, **({"runs": runs} if leukocytes else {"runs": 1, "generations": 25}))
+        holds("Brownian motion is last", scores.idxmax() == "Brownian")
+        homogeneous = scores.filter(like="HomoCRW").min()
+        within(
+            "the heterogeneous walks' Λ, below the homogeneous", scores.filter(like="HeteroCRW").max(), high=homogeneous
+        )
+        if leukocytes:
+            within("ρ of speed and turn", mf.motility_profile(tracks).correlations["speed ~ turn_speed"], high=-0.05)
+
+
+def authors():
+    needs_reference_data()
+    tracks = authors_tracks("inverse_hetero_crw")
+    scores, noise = rank("The authors' InverseHeteroCRW tracks", tracks, runs=1, min_displacement=27)
+    holds("Brownian motion is last", scores.idxmax() == "Brownian")
+    within("the true walk's Λ above the lowest", scores["InverseHeteroCRW"] - scores.min(), high=noise["median"])
 
 
 def simulated():
-    rank("The authors' InverseHeteroCRW tracks", authors_tracks("inverse_hetero_crw"), runs=1, min_displacement=27)
+    """The true walk is the best, to within what sampling noise alone gives."""
     for walk, parameters in EXAMPLES.items():
-        rank(walk.__name__, walk(replicates=5).simulate(parameters, seed=1, progress=False), runs=1)
+        scores, noise = rank(walk.__name__, walk(replicates=5).simulate(parameters, seed=1, progress=False), runs=1)
+        within("the true walk's Λ above the lowest", scores[walk.__name__] - scores.min(), high=noise["median"])
 
 
 def stopping():
@@ -46,9 +64,9 @@ def stopping():
             rules = (mf.pareto.OverfittingStop(threshold=1, allow_for_noise=allow) for allow in (False, True))
             run = minimize(problem, NSGA2(10 * problem.n_var + 10, **operators), TerminateIfAll(*rules), seed=seed)
             worst.append([max(rule.history) for rule in run.algorithm.termination.criteria])
-    print(f"Of {len(worst)} runs, the paper's rule and ours would end {(np.array(worst) > 0.8).sum(axis=0)}")
+    papers, ours = (np.array(worst) > 0.8).T
+    share("runs that the paper's rule would end", papers, low=0.75)
+    share("runs that ours would end", ours, high=0.02)
 
 
-if __name__ == "__main__":
-    for part in sys.argv[1:] or ["real", "simulated", "stopping"]:
-        {"real": real, "simulated": simulated, "stopping": stopping}[part]()
+PARTS = (real, authors, simulated, stopping)
