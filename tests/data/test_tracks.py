@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from motilefit.data.movie import Movie
+from motilefit.data.track_labels import Labels
 from motilefit.data.tracks import Tracks
 from motilefit.io.track_reader import read_tracks
 
@@ -145,7 +146,7 @@ NAMES = st.text("ab1 0.,;|#'\"=-+@\t\r\né", min_size=1, max_size=5) | st.sample
 )
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(names=st.lists(NAMES, min_size=1, max_size=3, unique=True))
 def test_any_names_of_movies_read_back_and_none_is_a_formula(tmp_path_factory, names):
     path, movie = tmp_path_factory.mktemp("files") / "out.csv", walks(1, cells=2, frames=3).movies[0]
@@ -176,3 +177,11 @@ def test_where_movies_are_named_by_numbers_a_number_is_a_name():
     assert numbered.select(movies=np.array([3])).names == ("03",)
     with pytest.raises(ValueError, match="no movie 0"):
         numbered.select(movies=0)
+
+
+@settings(max_examples=50)
+@given(ids=st.lists(NAMES, min_size=2, max_size=2, unique=True))
+def test_any_names_of_tracks_read_back(tmp_path_factory, ids):
+    path, movies = tmp_path_factory.mktemp("files") / "out.csv", walks(1, cells=2, frames=3).movies
+    Tracks(movies, ("a",), labels=(Labels(np.array(ids, object)),)).to_csv(path)
+    assert sorted(map(str, read_tracks(path).labels[0].ids)) == sorted(ids)

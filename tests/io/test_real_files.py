@@ -114,6 +114,13 @@ def test_every_file_of_positions(shared):
     assert [(image.time, len(image.x)) for image in assay.wells[0].snapshots] == [(1, 7), (70, 5)]
 
 
+def test_every_image_of_a_well_is_in_microns(shared, answers):
+    for answer in answers[answers["file"].str.contains(r"assays/.*_\d+h\.csv")].itertuples():
+        field = tuple(map(float, re.findall(r"\d{4}\.?\d*", answer.units)))
+        images = dict.fromkeys(["0 h", "1 h"], shared / "data" / answer.file)
+        assert len(mf.read_assay([images], field=field, cell_diameter=20).wells[0].final.x) == answer.n_spots
+
+
 def test_simulator_output(shared):
     paths = sorted((shared / "data/tracks/read2016_simulated").glob("*.csv"))
     tracks = read_tracks(paths, frame_interval="30 s")

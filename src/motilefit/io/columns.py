@@ -88,7 +88,8 @@ def named(headings: Sequence[str], choice: object) -> list[int]:
 def count_roles(cells: Sequence[str], chosen: Chosen) -> int:
     """How much a row looks like a header."""
     return sum(
-        bool(matching(cells, role, "|".join(patterns)) or (role in chosen and named(cells, chosen[role])))
+        any(matching(cells, role, pattern) for pattern in patterns)
+        or (role in chosen and bool(named(cells, chosen[role])))
         for role, patterns in HEADINGS.items()
     )
 

@@ -26,6 +26,8 @@ def without_unwanted(roles: Roles, frame: pd.DataFrame, dropped: Counter[str]) -
 
 def _without_summaries(frame: pd.DataFrame, dropped: Counter[str]) -> pd.DataFrame:
     """Spreadsheets put totals under a table, and ImageJ's Summarize adds Mean, SD, Min and Max."""
+    if all(dtype.kind in "iuf" for dtype in frame.dtypes.iloc[:2]):
+        return frame
     tail = frame.iloc[-8:, :2].astype(object).map(lambda cell: str(cell).strip(" :").lower() in _SUMMARIES)
     marked = tail.any(axis=1).to_numpy()
     if not marked.any() or frame.iloc[:-8, :2].isin(frame.iloc[-8:, :2].to_numpy()[tail.to_numpy()]).any(axis=None):

@@ -15,6 +15,8 @@ from ...running.memory import require_memory
 MOST_BYTES = 4_000_000_000
 _MEMORY_A_BYTE = 5  # at the peak of reading a shuffled table
 _HEAD = 2**20
+#: Control characters that no text has.
+_BINARY = "".join(map(chr, range(9)))
 #: Tables have too few letters to tell one code page from another, so only the commonest is allowed.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
@@ -48,7 +50,7 @@ class Text:
         encoding = chardet.detect(start, include_encodings=_ENCODINGS, max_bytes=_HEAD)["encoding"]
         with path.open(encoding=encoding, errors="backslashreplace", newline="") as file:
             written, whole = file.read(_HEAD) + file.readline(_HEAD), not file.read(1)
-        if encoding is None or re.search("[\0-\x08]", written):
+        if encoding is None or any(code in written for code in _BINARY):
             raise ValueError(f"{path} is not a text file, a workbook or a GEFF store. Export the positions as CSV.")
         head, bare_returns = io.StringIO(written, newline=None).read(), bool(re.search("\r[^\n]", written))
         return cls(str(path), head, ended, None if whole else path, encoding, bare_returns)
