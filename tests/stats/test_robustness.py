@@ -76,7 +76,9 @@ def test_diffusion_has_a_slope_of_one_when_fast_tracks_are_short():
 def well_of(first, later, tracks=None):
     images = {"0 h": first, "1 h": later}
     images = {time: pd.DataFrame(10 * np.array(sites) + 5, columns=["x", "y"]) for time, sites in images.items()}
-    return mf.read_assay([images], field=(400, 400), cell_diameter=10, tracks=tracks and [pd.concat(tracks)])
+    return mf.read_assay(
+        [images], field=(400, 400), cell_diameter=10, pixel_size=1, tracks=tracks and [pd.concat(tracks)]
+    )
 
 
 def test_specks_in_the_scratch_count_as_cells_at_the_front():
