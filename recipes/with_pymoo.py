@@ -1,4 +1,4 @@
-"""Drive pymoo yourself, with motilefit's problem, operators, over-fitting stop and Λ.
+"""Drive pymoo yourself, with motilefit's problem, operators, over-fitting stop and lambda indicator.
 
 It runs on simulated tracks. For real ones, take `tracks` from `mf.read_tracks`.
 """
@@ -20,5 +20,5 @@ result = minimize(problem, algorithm, mf.pareto.OverfittingStop(generations=25),
 front = result.algorithm.termination.validation_front
 scores = front.get("validation")
 best = dict(zip(walk.parameters, front[mf.pareto.LowestLambda()(scores)].X.round(1).tolist(), strict=True))
-print(f"{len(front)} solutions. The lowest Λ is {mf.pareto.Lambda()(scores):.4f}, at {best}.")
+print(f"{len(front)} solutions. The lowest lambda is {mf.pareto.Lambda()(scores):.4f}, at {best}.")
 print(f"KS distances that sampling noise alone would give:\n{problem.noise.round(3)}")

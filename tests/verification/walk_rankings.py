@@ -32,10 +32,16 @@ def real(runs=3):
         holds("Brownian motion is last", scores.idxmax() == "Brownian")
         homogeneous = scores.filter(like="HomoCRW").min()
         within(
-            "the heterogeneous walks' Λ, below the homogeneous", scores.filter(like="HeteroCRW").max(), high=homogeneous
+            "the heterogeneous walks' lambda, below the homogeneous",
+            scores.filter(like="HeteroCRW").max(),
+            high=homogeneous,
         )
         if leukocytes:
-            within("ρ of speed and turn", mf.motility_profile(tracks).correlations["speed ~ turn_speed"], high=-0.05)
+            within(
+                "the rank correlation of speed and turn",
+                mf.motility_profile(tracks).correlations["speed ~ turn_speed"],
+                high=-0.05,
+            )
 
 
 def authors():
@@ -43,14 +49,14 @@ def authors():
     tracks = authors_tracks("inverse_hetero_crw")
     scores, noise = rank("The authors' InverseHeteroCRW tracks", tracks, runs=1, min_displacement=27)
     holds("Brownian motion is last", scores.idxmax() == "Brownian")
-    within("the true walk's Λ above the lowest", scores["InverseHeteroCRW"] - scores.min(), high=noise["median"])
+    within("the true walk's lambda above the lowest", scores["InverseHeteroCRW"] - scores.min(), high=noise["median"])
 
 
 def simulated():
     """The true walk is the best, to within what sampling noise alone gives."""
     for walk, parameters in EXAMPLES.items():
         scores, noise = rank(walk.__name__, walk(replicates=5).simulate(parameters, seed=1, progress=False), runs=1)
-        within("the true walk's Λ above the lowest", scores[walk.__name__] - scores.min(), high=noise["median"])
+        within("the true walk's lambda above the lowest", scores[walk.__name__] - scores.min(), high=noise["median"])
 
 
 def stopping():

@@ -1,15 +1,15 @@
 """pyabc's own models and distances, made to work on our batches."""
 
-import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pyabc
+from pyabc.distance import SCALE_LOG
 
 from ..models.base import Model
 from ..running.seeds import Streams, borrowed_global_state
-from ..stats.base import UserStatistic
+from ..stats.base import Statistic
 from ..stats.selection import Layout
 from .distance import MADDistance
 
@@ -20,13 +20,13 @@ class PyabcModel(Model):
     It draws from NumPy's global generator, so it must be run on one thread.
     """
 
-    def __init__(self, model: Any, prior: Any, observed: Any) -> None:
+    def __init__(self, model: pyabc.Model | Callable[..., Any], prior: Any, observed: Any) -> None:
         if prior is None or not isinstance(observed, Mapping):
             raise ValueError("A pyabc model needs prior=, and its observed statistics as a dict.")
         with borrowed_global_state(Streams(0).generator()):
             self._parameters = tuple(prior if isinstance(prior, Mapping) else prior.rvs())
         self.model, self.prior = pyabc.FunctionModel.to_model(model), prior
-        self.statistics = [UserStatistic(operator.itemgetter(name), name, "") for name in observed]
+        self.statistics = [_Entry(name) for name in observed]
 
     @property
     def parameters(self) -> tuple[str, ...]:
@@ -34,26 +34,55 @@ class PyabcModel(Model):
 
     def simulate(self, parameters: Mapping[str, float], *, seed: int | None = None) -> Any:
         with borrowed_global_state(np.random.default_rng(seed)):
-            values = self.model.summary_statistics(0, pyabc.Parameter(parameters), dict).sum_stat
-        return {name: np.ravel(value) if np.ndim(value) > 1 else value for name, value in values.items()}
+            return self.model.summary_statistics(0, pyabc.Parameter(parameters), dict).sum_stat
 
 
-def calibrated(
-    distance: Any, layout: Layout, observed: np.ndarray, theta: Mapping[str, np.ndarray], rows: np.ndarray
-) -> Callable[[np.ndarray], np.ndarray]:
-    """Initialise any pyabc distance on draws from the prior, and return it as a function of rows."""
+class _Entry(Statistic):
+    """One of the statistics that a pyabc model returns, in its own shape."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def evaluate(self, batch: Any) -> np.ndarray:
+        draws = [values for (values,) in batch.replicates()]
+        if self.name not in draws[0]:
+            raise ValueError(f"The data have the statistic {self.name}, but the model gives {list(draws[0])}.")
+        return np.array([values[self.name] for values in draws], float)
+
+
+def squared_distances(
+    distance: Any, layout: Layout, observed: np.ndarray, names: Sequence[str], theta: np.ndarray, rows: np.ndarray
+) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """Initialise any pyabc distance on draws from the prior, and return its square as a function of draws and rows.
+
+    A `pyabc.StochasticKernel` is no distance but the density of the data, given a simulation. For it this is −2 log
+    density, counted from the best of these draws, so that exp(−square / 2) is in proportion to the density.
+    """
     if not callable(distance):
         raise TypeError(f"distance must be a pyabc distance or a function of (x, x_0), but it is {distance!r}.")
     distance, x_0 = pyabc.FunctionDistance.to_distance(distance), layout.split(observed)
 
+    def pairs(theta: np.ndarray, rows: np.ndarray) -> Iterator[tuple[pyabc.Parameter, dict[str, np.ndarray]]]:
+        for point, row in zip(theta.tolist(), rows, strict=True):
+            yield pyabc.Parameter(dict(zip(names, point, strict=True))), layout.split(row)
+
     def sample() -> pyabc.Sample:
         drawn = pyabc.Sample(record_rejected=True)
-        for index, row in enumerate(rows):
-            point = pyabc.Parameter({name: values[index] for name, values in theta.items()})
-            drawn.append(pyabc.Particle(0, point, 1 / len(rows), layout.split(row), np.inf, accepted=True))
+        for point, x in pairs(theta, rows):
+            drawn.append(pyabc.Particle(0, point, 1 / len(rows), x, np.inf, accepted=True))
         return drawn
 
+    def values(theta: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return np.array([distance(x, x_0, 0, point) for point, x in pairs(theta, rows)], float).reshape(len(rows))
+
+    def log_densities(theta: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        with np.errstate(divide="ignore"):
+            return values(theta, rows) if distance.ret_scale == SCALE_LOG else np.log(values(theta, rows))
+
     distance.initialize(t=0, get_sample=sample, x_0=x_0, total_sims=len(rows))
+    if isinstance(distance, pyabc.StochasticKernel):
+        best = np.nan_to_num(np.fmax.reduce(log_densities(theta, rows)))
+        return lambda theta, rows: 2 * (best - log_densities(theta, rows))
     if type(distance) is MADDistance:
-        return lambda rows: distance.of_rows(rows, x_0)
-    return lambda rows: np.array([distance(layout.split(row), x_0, 0, None) for row in rows], float)
+        return lambda theta, rows: distance.of_rows(rows, x_0) ** 2
+    return lambda theta, rows: values(theta, rows) ** 2

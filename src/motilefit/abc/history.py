@@ -56,6 +56,7 @@ def posterior(
     model: Model,
     *,
     prior: Any = None,
+    m: int | None = None,
     adjustment: str | None = "bounded",
     seed: int | None = None,
     workers: int | None = None,
@@ -69,6 +70,8 @@ def posterior(
         The adapter that the runs used. It simulates the posterior predictive.
     prior : optional
         The runs' prior, if it was not the model's own.
+    m : int, optional
+        The model's place in a run of several. By default it is found by the adapter's name.
     adjustment : {"bounded", "plain", None}
         See `adjust`.
     """
@@ -77,7 +80,14 @@ def posterior(
     simulator, streams = model.simulator, Streams.from_seed(seed)
     used = prior_of(simulator.model, prior)
     chains = [
-        adjust_population(_population(run, 0, None), run.observed_sum_stat(), model, used, adjustment) for run in runs
+        adjust_population(
+            _population(run, _place_of(model, run) if m is None else m, None),
+            run.observed_sum_stat(),
+            model,
+            used,
+            adjustment,
+        )
+        for run in runs
     ]
     with progress_bar("Predicting", show=progress) as bar:
         return build_posterior(
@@ -100,6 +110,18 @@ def adjust_population(
     card = model.simulator.card
     theta = np.array([as_row(particle.parameter, card.parameters, card.rates) for particle in population])
     return _adjusted(population, observed, theta, prior, method)
+
+
+def _place_of(model: Model, history: pyabc.History) -> int:
+    """A History lists each name once, so the models that lived are counted to see whether some share one."""
+    names, generations = history.model_names(), range(history.n_populations)
+    distinct = all(history.alive_models(t) == list(map(names.index, history.model_names(t))) for t in generations)
+    if not distinct or (len(names) > 1 and model.name not in names):
+        raise ValueError(
+            f"The run has several models, called {names}, and the name {model.name!r} does not pick out one of them. "
+            "Give its place in the run, such as m=1."
+        )
+    return names.index(model.name) if len(names) > 1 else 0
 
 
 def _population(history: pyabc.History, m: int, t: int | None) -> list[pyabc.Particle]:

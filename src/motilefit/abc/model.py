@@ -10,6 +10,7 @@ from tqdm.auto import tqdm
 
 from ..inference.simulator import Simulator
 from ..models.base import as_row
+from ..models.interface import ModelInterface
 from ..running.progress import compilation_bar
 
 
@@ -26,7 +27,14 @@ class Model(pyabc.Model):
         Whether to show the first compilation.
     """
 
-    def __init__(self, model: Any, statistics: Any = None, *, name: str | None = None, progress: bool = True) -> None:
+    def __init__(
+        self,
+        model: ModelInterface | Simulator,
+        statistics: Any = None,
+        *,
+        name: str | None = None,
+        progress: bool = True,
+    ) -> None:
         # The trial simulation also loads the kernels, so that forked workers need not each do it.
         with compilation_bar(show=progress):
             self.simulator = model if isinstance(model, Simulator) else Simulator(model, statistics)

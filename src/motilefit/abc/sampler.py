@@ -31,6 +31,7 @@ class BatchSampler(pyabc.sampler.Sampler):
     Parameters
     ----------
     seed : int, optional
+        Without one, each run draws its own.
     workers : int, optional
         Threads. By default, one for each core.
     max_simulations : int, optional
@@ -58,8 +59,14 @@ class BatchSampler(pyabc.sampler.Sampler):
         super().__init__()
         count_workers(workers)
         self.population: list[pyabc.Particle] = []
-        self.streams, self.workers, self.progress, self.simulations = (Streams.from_seed(seed), workers, progress, 0)
+        self.seed, self.streams = seed, Streams.from_seed(seed)
+        self.workers, self.progress, self.simulations = workers, progress, 0
         self.max_simulations = math.inf if max_simulations is None else whole_number(max_simulations, "max_simulations")
+
+    def set_analysis_id(self, analysis_id: str) -> None:
+        """pyabc calls this as a run begins."""
+        super().set_analysis_id(analysis_id)
+        self.streams = Streams.from_seed(self.seed)
 
     def sample_until_n_accepted(
         self,
@@ -71,7 +78,7 @@ class BatchSampler(pyabc.sampler.Sampler):
         all_accepted: bool = False,
         ana_vars: Any = None,
     ) -> pyabc.Sample:
-        sample, streams = self._create_empty_sample(), self.streams.child("generation", t + 1)
+        sample, streams = self.sample_factory(), self.streams.child("generation", t + 1)
         # pyabc cannot do without its calibration sample, so that is never cut short.
         limit = n if all_accepted else min(max_eval, self.max_simulations - self.simulations)
         self.nr_evaluations_ = 0

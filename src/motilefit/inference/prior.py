@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..models.base import Model, by_parameter
+from ..models.base import Model, as_model, by_parameter
+from ..models.interface import ModelInterface
 from ..running.seeds import Streams, borrowed_global_state
 from .prior_forms import PROBE, Independent, Joint, as_marginal, inside_box
 from .prior_record import Record, in_words, record_of
@@ -64,9 +65,10 @@ class Prior:
         return isinstance(self.source, Independent) and bool(self.possible(np.clip(corners, -1e300, 1e300)).all())
 
 
-def prior_of(model: Any, given: Any = None) -> Prior:
+def prior_of(model: ModelInterface, given: Any = None) -> Prior:
     """The model's prior, with what the user gave in place of all or part of it."""
-    parameters, rates = tuple(model.parameters), getattr(model, "rates", {})
+    model = as_model(model)
+    parameters, rates = model.parameters, model.rates
     if given is None or isinstance(given, Mapping):
         entries = by_parameter(given or {}, parameters, rates)
         if len(entries) < len(parameters):
@@ -74,10 +76,7 @@ def prior_of(model: Any, given: Any = None) -> Prior:
             if entries and not isinstance(default, Mapping):
                 raise ValueError(f"The model's prior is joint, so prior must cover all of {parameters}.")
             given = _fill_in(given or {}, default, entries) if isinstance(default, Mapping) else default
-    prior = read_prior(given, parameters, rates)
-    if not callable(getattr(model, "possible", None)):
-        return prior
-    return _cut_to_model(prior, model)
+    return _cut_to_model(read_prior(given, parameters, rates), model)
 
 
 def read_prior(given: Any, parameters: Sequence[str], rates: Mapping[str, Any]) -> Prior:
@@ -112,7 +111,7 @@ def read_prior(given: Any, parameters: Sequence[str], rates: Mapping[str, Any]) 
     return Prior(source, source.bounds(), _anything, description)
 
 
-def _default_of(model: Any) -> Any:
+def _default_of(model: ModelInterface) -> Any:
     # `bounds` says the same as the base class's prior, without the seconds that importing pyabc takes.
     plain = getattr(type(model), "prior", None) is Model.prior and "prior" not in vars(model)
     return model.bounds if plain else model.prior
@@ -129,15 +128,12 @@ def _overrides_pyabc(given: Any) -> bool:
     )
 
 
-def _cut_to_model(prior: Prior, model: Any) -> Prior:
+def _cut_to_model(prior: Prior, model: ModelInterface) -> Prior:
     theta = prior.sample(PROBE, Streams(0).generator())
     impossible = ~model.possible(theta)
     if impossible.mean() > _MOST_IMPOSSIBLE:
         example = dict(zip(model.parameters, theta[impossible][0].tolist(), strict=True))
-        raise ValueError(
-            f"{impossible.mean():.0%} of the prior is impossible, such as {example}: "
-            f"{getattr(model, 'requirement', 'the model rules it out')}."
-        )
+        raise ValueError(f"{impossible.mean():.0%} of the prior is impossible, such as {example}: {model.requirement}.")
     return dataclasses.replace(prior, possible=model.possible)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..models.base import as_model
+from ..models.interface import ModelInterface
 from ..results.labels import ModelCard
 from ..running.seeds import Streams
 from ..running.threads import count_workers
@@ -12,7 +13,7 @@ from .prior import Prior
 
 
 class Runner:
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: ModelInterface) -> None:
         self.model = as_model(model)
         self.card, self.batched = ModelCard.of(self.model), self.model.thread_safe
 

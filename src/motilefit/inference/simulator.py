@@ -7,6 +7,7 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from ..data.plain import as_batch
+from ..models.interface import ModelInterface
 from ..results.examples import Examples
 from ..results.labels import ModelCard
 from ..running.job import Job, Task
@@ -16,7 +17,7 @@ from ..stats.selection import Layout, select
 from .prior import Prior, prior_of
 from .runner import Runner
 
-_USUAL_BATCH = 1000
+_UNBATCHED = 16  # data sets that are held at once, for a model that simulates one at a time
 
 
 class Simulator(Runner):
@@ -26,12 +27,18 @@ class Simulator(Runner):
     """
 
     def __init__(
-        self, model: Any, statistics: Any = None, prior: Any = None, observed: Any = None, *, job: Job | None = None
+        self,
+        model: ModelInterface,
+        statistics: Any = None,
+        prior: Any = None,
+        observed: Any = None,
+        *,
+        job: Job | None = None,
     ) -> None:
         super().__init__(model)
         self.job = job or Job(0)
-        self.prior: Prior = prior_of(model, prior)
-        self.statistics = select(getattr(model, "statistics", ()) if statistics is None else statistics)
+        self.prior: Prior = prior_of(self.model, prior)
+        self.statistics = select(self.model.statistics if statistics is None else statistics)
         if observed is not None and not isinstance(observed, dict):
             self.card.require_match(observed)
             Layout.tried_on(self.statistics, as_batch(observed))
@@ -43,7 +50,7 @@ class Simulator(Runner):
         return observed_row(observed, self.card, self.layout, lambda: self.statistics)
 
     def run(self, theta: np.ndarray, seeds: np.ndarray, *, workers: int = 1, bar: tqdm | None = None) -> np.ndarray:
-        largest = getattr(self.model, "largest_batch", _USUAL_BATCH) if self.batched else 16
+        largest = self.model.largest_batch if self.batched else _UNBATCHED
         task = Task(self._summarise, self._label, sum(self.layout.sizes), largest, thread_safe=self.batched)
         return self.job.run(task, theta, seeds, threads=workers, bar=bar)
 

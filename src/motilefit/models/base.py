@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
+from copy import deepcopy
 from functools import cached_property
 from numbers import Real
 from types import MappingProxyType
@@ -84,7 +85,9 @@ class Model(ABC):
         if self.thread_safe:
             return [self.simulate_batch(theta, seeds)]  # type: ignore[attr-defined]
         points = (dict(zip(self.parameters, row, strict=True)) for row in theta.tolist())
-        return [as_batch(self.simulate(point, seed=seed)) for point, seed in zip(points, seeds.tolist(), strict=True)]
+        data = (self.simulate(point, seed=seed) for point, seed in zip(points, seeds.tolist(), strict=True))
+        # Plain data are copied at once, since a model may fill the same arrays in its next simulation.
+        return [as_batch(deepcopy(one) if isinstance(one, np.ndarray | list | tuple | dict) else one) for one in data]
 
     def possible(self, theta: np.ndarray) -> np.ndarray:
         """Which rows of parameter values can be simulated."""

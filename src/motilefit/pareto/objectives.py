@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -37,9 +38,9 @@ class Distribution:
         return ks_distance(simulated, observed)
 
 
-speed = Distribution("speed", lambda profile: profile.speed)
-turn_speed = Distribution("turn_speed", lambda profile: profile.turn_speed)
-meandering = Distribution("meandering", lambda profile: profile.meandering)
+speed = Distribution("speed", attrgetter("speed"))
+turn_speed = Distribution("turn_speed", attrgetter("turn_speed"))
+meandering = Distribution("meandering", attrgetter("meandering"))
 PROFILE = (speed, turn_speed, meandering)
 
 

@@ -37,16 +37,20 @@ class GaussianMutation(Mutation):
     sigma : float
         Its SD, as a share of each variable's range or, if not `relative`, in the variable's own units. The paper
         used 1 in those units.
-    prob_var : float, optional
-        The chance for each variable. By default 1 / their number, and at most 0.5.
+    prob_var : float or array, optional
+        The chance for each variable. By default 1 / their number, and at most 0.5. An array has an entry for each
+        individual, as under pymoo's parameter control.
     """
 
-    def __init__(self, *, sigma: float = 0.1, relative: bool = True, prob_var: float | None = None) -> None:
+    def __init__(
+        self, *, sigma: float = 0.1, relative: bool = True, prob_var: float | np.ndarray | None = None
+    ) -> None:
         super().__init__(prob_var=prob_var)
         self.sigma, self.relative = positive_number(sigma, "sigma"), relative
 
     def _do(self, problem: Any, X: np.ndarray, *args: Any, random_state: Any = None, **kwargs: Any) -> np.ndarray:
-        chosen = random_state.random(X.shape) < self.get_prob_var(problem)
+        chances = np.asarray(self.get_prob_var(problem, size=len(X)))
+        chosen = random_state.random(X.shape) < (chances[:, None] if chances.shape == (len(X),) else chances)
         scale = self.sigma * (problem.xu - problem.xl if self.relative else 1)
         return _reflect(X + chosen * scale * random_state.standard_normal(X.shape), problem)
 

@@ -16,6 +16,7 @@ from ..data.track_batch import TrackBatch
 from ..data.tracks import Tracks
 from ..inference.prior import prior_of
 from ..inference.runner import Runner
+from ..models.interface import ModelInterface
 from ..running.job import Job, Task, Workers
 from ..running.progress import compilation_bar
 from ..running.seeds import Streams
@@ -54,7 +55,7 @@ class CalibrationProblem(Problem):
 
     def __init__(
         self,
-        model: Any,
+        model: ModelInterface,
         observed: Any,
         *,
         objectives: Any = None,
@@ -71,7 +72,7 @@ class CalibrationProblem(Problem):
         if not np.isfinite(prior.bounds).all():
             raise ValueError(f"A search needs finite bounds, but the model's prior has {prior.bounds.tolist()}.")
         of_tracks = isinstance(observed, Tracks)
-        default = PROFILE if of_tracks else getattr(model, "statistics", ())
+        default = PROFILE if of_tracks else self.runner.model.statistics
         self.objectives = select_objectives(default if objectives is None else objectives)
         self.min_displacement = max(
             number_from_zero(min_displacement, "min_displacement"), getattr(observed, "min_displacement", 0)

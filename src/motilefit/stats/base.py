@@ -1,9 +1,12 @@
 """What a statistic is, and how a user's function becomes one."""
 
+import pkgutil
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from copy import deepcopy
-from typing import Any
+from types import FunctionType
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -34,6 +37,12 @@ class Statistic(ABC):
     def __repr__(self) -> str:
         return f"<statistic {self.name}>"
 
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """A built-in statistic is pickled by its name."""
+        if getattr(sys.modules[__package__], self.name, None) is self:
+            return pkgutil.resolve_name, (f"{__package__}:{self.name}",)
+        return super().__reduce_ex__(protocol)
+
 
 def remembered(batch: Any, key: Any, compute: Callable[[], Any]) -> Any:
     """Compute something once for a batch, however many statistics need it."""
@@ -47,6 +56,13 @@ class UserStatistic(Statistic):
 
     def __init__(self, function: Callable[[Any], Any], name: str, units: str) -> None:
         self.function, self.name, self.units, self.__doc__ = function, name, units, function.__doc__
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickle looks a function up by its name. If a decorator gave that to the statistic, it lies one step on."""
+        function = self.function
+        if isinstance(function, FunctionType) and function.__globals__.get(function.__qualname__) is self:
+            function.__qualname__ += ".function"
+        return vars(self)
 
     def evaluate(self, batch: Any) -> np.ndarray:
         values = self._by_replicate(batch)

@@ -10,6 +10,7 @@ from pymoo.optimize import minimize
 from .._checks import whole_number
 from ..data.assay import fingerprint
 from ..data.tracks import Tracks
+from ..models.interface import ModelInterface
 from ..pareto.front import Front
 from ..pareto.indicator import lambda_values
 from ..pareto.operators import BlendCrossover, GaussianMutation
@@ -24,7 +25,7 @@ _VALIDATION = 0.3
 
 
 def calibrate(
-    model: Any,
+    model: ModelInterface,
     observed: Any,
     *,
     objectives: Any = None,
@@ -41,8 +42,8 @@ def calibrate(
 ) -> Front:
     """Find a model's best trade-offs between several objectives, with NSGA-II.
 
-    The runs' validation fronts are pooled and then scored again with fresh simulations, because a solution that
-    was kept for its score was also kept for its luck.
+    The runs' validation fronts are pooled and then scored again with fresh simulations, because selection favours
+    solutions whose Monte Carlo error happened to lower their scores.
 
     Parameters
     ----------

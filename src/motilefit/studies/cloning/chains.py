@@ -74,13 +74,13 @@ def random_walk(
     generator, (chains, size) = streams.generator(), start.shape
     seeds = streams.seeds((steps + 1) * chains).reshape(steps + 1, chains, 1)
     jumps = generator.standard_normal((steps, chains, size)) @ np.linalg.cholesky(covariance * 2 / size).T
-    luck = generator.exponential(size=(steps, chains))
+    log_uniform = -generator.exponential(size=(steps, chains))
     theta, (score, offsets) = start, target.log_score(start, seeds[-1], tolerance, width)
     path, seen = np.empty((chains, steps, size)), np.empty((chains, steps, width))
     for step in range(steps):
         proposed = theta + jumps[step]
         new_score, new_offsets = target.log_score(proposed, seeds[step], tolerance, width)
-        accept = new_score + luck[step] > score
+        accept = new_score - log_uniform[step] > score
         score = np.where(accept, new_score, score)
         path[:, step] = theta = np.where(accept[:, None], proposed, theta)
         seen[:, step] = offsets = np.where(accept[:, None], new_offsets, offsets)
@@ -101,11 +101,12 @@ def with_clones(
     flat = theta.reshape(-1, size)
     scores, _ = target.log_score(flat, streams.seeds(len(flat) * clones).reshape(-1, clones), last.tolerance)
     scores = (scores - log_proposal(standard, np.linalg.solve(root, (flat - centre).T).T)).reshape(chains, -1)
-    challenges = scores + generator.exponential(size=scores.shape)
+    # Metropolis-Hastings accepts a proposal if its score, less the log of a uniform draw, passes the current one.
+    thresholds = scores + generator.exponential(size=scores.shape)
     states, chain = np.zeros(scores.shape, int), np.arange(chains)
     for step in range(1, scores.shape[1]):
         held = states[:, step - 1]
-        states[:, step] = np.where(challenges[:, step] > scores[chain, held], step, held)
+        states[:, step] = np.where(thresholds[:, step] > scores[chain, held], step, held)
     return Stage(theta[chain[:, None], states[:, -steps:]], np.empty((chains, steps, 0)), last.tolerance, clones)
 
 

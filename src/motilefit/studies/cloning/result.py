@@ -76,7 +76,9 @@ def build_estimate(
         central = draws[:, :: max(1, draws.shape[1] // _PREDICTIONS_A_CHAIN)]
         predicted = simulator.predict(central.reshape(-1, draws.shape[2]), streams, workers=workers, bar=bar)
         groups["posterior_predictive"] = label_predictive(layout, predicted.reshape(*central.shape[:2], -1), _DRAWS)
-        cautions = [*about_misfit(layout, observed, predicted)] + [
+        # Simulations that lack the measurement noise are not meant to look like the data.
+        cautions = [] if settings["measurement_noise"] else [*about_misfit(layout, observed, predicted)]
+        cautions += [
             f"{name} is not identifiable from these data: its variance goes as K^{power:.2f} with K clones, where "
             "1/K is expected. Many values fit equally well, and its interval is that of one clone."
             for name, power in zip(card.parameters, slope, strict=True)

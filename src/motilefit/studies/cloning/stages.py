@@ -3,18 +3,20 @@
 import itertools
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyabc
 from tqdm.auto import tqdm
 
 from ..._checks import positive_number, whole_number
-from ...abc.foreign import PyabcModel, calibrated
+from ...abc.foreign import PyabcModel, squared_distances
 from ...abc.model import Model
 from ...inference.estimator.adjustment import adjust_rows
 from ...inference.pilot import run_pilot
 from ...inference.simulator import Simulator
+from ...models.base import as_model
+from ...models.interface import ModelInterface
 from ...results.cautions import FitWarning
 from ...running.job import Job, Workers
 from ...running.progress import progress_bar
@@ -27,10 +29,11 @@ _PILOT = 20_000  # at most
 _START = 1000
 _WALKS = 5
 _AT_ONE_POINT = 200
+Clonable: TypeAlias = ModelInterface | pyabc.Model | Callable[..., Any]
 
 
 def data_cloning(
-    model: Any,
+    model: Clonable,
     observed: Any,
     *,
     statistics: Any = None,
@@ -56,7 +59,9 @@ def data_cloning(
         One of ours, a `pyabc.Model`, or a function from parameters to a dict of statistics. The last two need
         `prior`, and `observed` as a dict.
     distance : pyabc distance or function of (x, x_0), optional
-        It is calibrated on draws from the prior. By default, the distance between learned summaries.
+        It is calibrated on draws from the prior. By default, the distance between learned summaries. A
+        `pyabc.StochasticKernel` is taken as the measurement noise that the model leaves out: its density is then
+        the kernel, and the estimate is that of the exact likelihood.
     clones : rising list of int
         The K of each stage, from 1.
     tolerance : float, optional
@@ -86,6 +91,10 @@ def data_cloning(
     if len(counts) < 2 or counts[0] != 1 or any(later <= earlier for earlier, later in itertools.pairwise(counts)):
         raise ValueError(f"clones is {clones!r}, but it must be rising numbers from 1, such as (1, 2, 3, 4).")
     final = None if tolerance is None else positive_number(tolerance, "tolerance")
+    if noisy := isinstance(distance, pyabc.StochasticKernel):
+        if final is not None:
+            raise ValueError(f"tolerance is {tolerance}, but a StochasticKernel sets its own width. Leave it out.")
+        final = 1.0
     with Job(seed, workers, checkpoint) as job, progress_bar("Data cloning", show=progress) as bar:
         streams, simulator = job.streams, _simulator_of(model, statistics, prior, observed, job)
         threads = 1 if isinstance(simulator.model, PyabcModel) else simulator.workers(job.threads)
@@ -99,6 +108,7 @@ def data_cloning(
             **{"method": "data_cloning", "statistics": simulator.layout.names, "prior": simulator.prior.description},
             "distance": "learned" if distance is None else getattr(distance, "__name__", type(distance).__name__),
             **{"clones": counts, "tolerance": final, "iterations": iterations, "chains": chains},
+            "measurement_noise": noisy,
             **{"tolerances": [walk.tolerance for walk in walks], "simulations": run.simulations},
         }
         result, cautions = build_estimate(simulator, row, walks, stages, streams, settings, threads, bar)
@@ -107,7 +117,7 @@ def data_cloning(
     return result
 
 
-def _simulator_of(model: Any, statistics: Any, prior: Any, observed: Any, job: Job) -> Simulator:
+def _simulator_of(model: Clonable, statistics: Any, prior: Any, observed: Any, job: Job) -> Simulator:
     if isinstance(model, Model):
         own = model.simulator
         return Simulator(own.model, own.statistics if statistics is None else statistics, prior, observed, job=job)
@@ -115,7 +125,7 @@ def _simulator_of(model: Any, statistics: Any, prior: Any, observed: Any, job: J
         if statistics is not None:
             raise ValueError("A pyabc model gives its own statistics. To use fewer, leave them out of observed.")
         model = PyabcModel(model, prior, observed)
-    return Simulator(model, statistics, prior, observed, job=job)
+    return Simulator(as_model(model), statistics, prior, observed, job=job)
 
 
 class _Run:
@@ -126,17 +136,18 @@ class _Run:
     ) -> None:
         self.simulator, self.observed, self.streams, self.workers, self.bar = simulator, observed, streams, workers, bar
         self.known, self.simulations, region = np.isfinite(observed), 0, simulator.prior
-        self.distance: Callable[[np.ndarray], np.ndarray]
+        self.squares: Callable[[np.ndarray, np.ndarray], np.ndarray]
         if distance is None:
             pilot = run_pilot(simulator, observed, _PILOT, streams, workers=workers, bar=bar)
             region, self.simulations, goal = pilot.prior, pilot.simulations, pilot.summaries(observed[self.known])
-            self.distance = lambda rows: np.linalg.norm(pilot.summaries(rows[:, self.known]) - goal, axis=1)
+            self.squares = lambda _, rows: np.linalg.norm(pilot.summaries(rows[:, self.known]) - goal, axis=1) ** 2
         theta = region.sample(_START, streams.child("start").generator())
         rows = self._simulate(theta, streams.child("start").seeds(_START))
         if distance is not None:
-            by_name = dict(zip(simulator.card.parameters, theta.T, strict=True))
-            self.distance = calibrated(distance, simulator.layout, observed, by_name, rows)
-        squares = self._squares(rows)
+            self.squares = squared_distances(
+                distance, simulator.layout, observed, simulator.card.parameters, theta, rows
+            )
+        squares = self._squares(theta, rows)
         near = np.argsort(squares)[: _START // 10]
         if not np.isfinite(squares[near]).all():
             raise ValueError("The distance is NaN or infinite in over 90% of the simulations. Narrow the prior.")
@@ -148,12 +159,12 @@ class _Run:
         self.simulations += len(theta)
         return self.simulator.run(theta, seeds, workers=self.workers, bar=self.bar)
 
-    def _squares(self, rows: np.ndarray) -> np.ndarray:
-        return np.nan_to_num(self.distance(rows) ** 2, nan=np.inf, posinf=np.inf)
+    def _squares(self, theta: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return np.nan_to_num(self.squares(theta, rows), nan=np.inf, posinf=np.inf)
 
     def _measure(self, theta: np.ndarray, seeds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         rows = self._simulate(theta, seeds)
-        return (rows - self.observed)[:, self.known], self._squares(rows)
+        return (rows - self.observed)[:, self.known], self._squares(theta, rows)
 
     def lower_the_tolerance(self, chains: int, steps: int, clones: int, final: float | None) -> list[Stage]:
         """Chains start apart, and the tolerance falls in even ratios towards one that is found on the way."""

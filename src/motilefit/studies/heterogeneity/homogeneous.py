@@ -1,51 +1,17 @@
 """Would identical cells, filmed in the same way, give tracks that differ as much as these?"""
 
-from collections.abc import Mapping
-from types import MappingProxyType
-from typing import Any
-
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 from scipy.stats import rankdata
 from tqdm.auto import tqdm
 
-from ..._jit import inlined
 from ...data.track_batch import TrackBatch
 from ...data.tracks import Tracks
-from ...models.walks.walk import Steps, Walk
+from ...models.null_models import identical_cells
 from ...running.seeds import Streams
 from ...running.threads import run_in_batches
 from ...stats.moments import correlation, paired_sums
 from ...stats.steps import steps_of
-
-_GRID = np.linspace(-4, 4, 2049)
-
-
-class _IdenticalCells(Walk):
-    """All cells draw from the data's pooled speeds and turns, with the data's short-term memory and coupling.
-
-    Memory matters, because a cell that is fast for a few steps would otherwise pass for a fast cell.
-    """
-
-    bounds = MappingProxyType({"speed_memory": (0, 1), "turn_memory": (0, 1), "coupling": (-1, 1)})
-    speeds: np.ndarray  # the quantiles at the normal scores of `_GRID`
-    turns: np.ndarray
-
-    def steer(self, parameters: Mapping[str, float], steps: Steps, generator: np.random.Generator) -> dict[str, Any]:
-        scores, coupling = generator.standard_normal((2, *steps.shape), np.float32), parameters["coupling"]
-        _remember(scores[0], parameters["speed_memory"])
-        _remember(scores[1], parameters["turn_memory"])
-        scores[1] = coupling * scores[0] + np.sqrt(1 - coupling**2) * scores[1]
-        places = np.clip((scores - _GRID[0]) / (_GRID[1] - _GRID[0]) + 0.5, 0, len(_GRID) - 1).astype(np.intp)
-        return {"speed": self.speeds[places[0]], "turn": self.turns[places[1]]}
-
-
-@inlined
-def _remember(noise: np.ndarray, memory: float) -> None:
-    """Turn each column into a first-order autoregression of unit variance."""
-    for step in range(1, len(noise)):
-        for cell in range(noise.shape[1]):
-            noise[step, cell] = memory * noise[step - 1, cell] + np.sqrt(1 - memory**2) * noise[step, cell]
 
 
 def between_track_share(batch: TrackBatch) -> np.ndarray:
@@ -71,8 +37,8 @@ def simulate_shares(
     tracks: Tracks, count: int, cell_diameter: float, streams: Streams, *, workers: int, bar: tqdm
 ) -> np.ndarray:
     """`between_track_share` of `count` data sets of identical cells."""
-    walk, steps = _IdenticalCells.like(tracks, cell_diameter=cell_diameter), steps_of(tracks.batch)
-    walk.speeds, walk.turns = (np.quantile(v, ndtr(_GRID)).astype("f4") for v in (steps.speed, steps.turn))
+    steps = steps_of(tracks.batch)
+    walk = identical_cells(tracks, steps.speed, steps.turn, cell_diameter)
     speed, turn = (ndtri(rankdata(values) / (len(values) + 1)) for values in (steps.speed, steps.turn))
     pairs = paired_sums(turn, speed[steps.turn_step], steps.turn_starts, 0)
     coupling = float(np.clip(np.nan_to_num(correlation(pairs, tracks.batch.draw_tracks, True)[0]), -0.95, 0.95))
@@ -81,7 +47,7 @@ def simulate_shares(
     shares, seeds = np.empty((count, 2)), streams.seeds(count)
 
     def job(part: slice) -> None:
-        shares[part] = between_track_share(walk.simulate_batch(theta[part], seeds[part]))
+        shares[part] = np.vstack([between_track_share(batch) for batch in walk.batches(theta[part], seeds[part])])
 
     run_in_batches(job, count, workers=workers, largest=walk.largest_batch, bar=bar)
     return shares

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from ..._jit import kernel
-from ...models.walks.steering import stable
+from ...models.null_models import stable_sizes
 from ...stats.ks import ks_distance
 from ...stats.steps import medians
 
@@ -32,21 +31,12 @@ def _varied(p: np.ndarray, noise: Noise) -> np.ndarray:
     return abs(abs(p[0] + p[1] * noise[:, :1]) + abs(p[2] + p[3] * noise[:, 1:2]) * noise[:, 2:])
 
 
-@kernel
-def _stable_sizes(alpha: float, words: np.ndarray) -> np.ndarray:
-    sizes = np.empty(words.shape, np.float32)
-    for row in range(len(words)):
-        for column in range(words.shape[1]):
-            sizes[row, column] = stable(np.float32(alpha), words[row, column])
-    return sizes
-
-
 _HOMOGENEOUS = Family(lambda size: [2 * size] * 2, _normal, lambda p, noise: abs(p[0] + p[1] * noise[:, 2:]))
 _HETEROGENEOUS = Family(lambda size: [2 * size, size, 1.5 * size, size], _normal, _varied)
 _LEVY = Family(
     lambda size: [1.7, 2 * size],
     lambda generator, shape: generator.bit_generator.random_raw(shape),
-    lambda p, words: p[1] * _stable_sizes(0.3 + float(p[0]), words),
+    lambda p, words: p[1] * stable_sizes(0.3 + float(p[0]), words),
 )
 _UNIFORM = Family(lambda size: [4 * size], lambda g, shape: g.random(shape, np.float32), lambda p, noise: p[0] * noise)
 FAMILIES = {
