@@ -27,8 +27,9 @@ from .stats.profile import motility_profile as motility_profile
 from .studies.calibration import calibrate as calibrate
 from .studies.choice import choose_model as choose_model
 from .studies.cloning.stages import data_cloning as data_cloning
-from .studies.conditions import compare_conditions as compare_conditions
 from .studies.design.ranking import compare_designs as compare_designs
-from .studies.fitting import fit as fit
+from .studies.fitting.conditions import compare_conditions as compare_conditions
+from .studies.fitting.fit import fit as fit
 from .studies.heterogeneity.variation import heterogeneity as heterogeneity
 from .studies.information import information_gain as information_gain
+from .studies.summary import summary as summary

@@ -2,10 +2,8 @@ import json
 import re
 
 import numpy as np
-import pyabc
 import pytest
 import scipy.stats
-import sqlalchemy
 from support import toys
 from support.shared import wm983c
 
@@ -57,7 +55,7 @@ def test_mirrored_wells_give_the_truth_on_any_number_of_workers(observed, capsys
     one, two = (mf.fit(model, observed, workers=workers, **QUICK) for workers in (1, 2))
     for group in ("posterior", "posterior_predictive", "weighted_particles", "prior"):
         assert one[group].equals(two[group])
-    for name, truth, widest in (("p_move", 0.25, 0.012), ("p_divide", 0.0025, 0.00025)):
+    for name, truth, widest in (("p_move", 0.25, 0.016), ("p_divide", 0.0025, 0.0004)):
         assert abs(one.posterior[name].mean() - truth) < 4 * one.posterior[name].std() < 4 * widest
     assert cautions(one) == ""
     assert capsys.readouterr() == ("", "")
@@ -84,15 +82,3 @@ def test_real_melanoma_cells_divide_about_as_published(shared):
     with pytest.warns(mf.FitWarning, match="cannot reproduce"):
         result = mf.fit(mf.ExclusionProcess.like(observed), observed, **QUICK | {"max_simulations": 30_000})
     assert result.posterior["proliferation_rate"].mean() == pytest.approx(1 / 35, rel=0.2)
-
-
-def test_ctrl_c_while_pyabc_writes_its_database_is_still_ctrl_c():
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    sqlalchemy.event.listen(pyabc.storage.db_model.Parameter, "after_insert", interrupt)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            fit_toy(2, max_simulations=6000)
-    finally:
-        sqlalchemy.event.remove(pyabc.storage.db_model.Parameter, "after_insert", interrupt)

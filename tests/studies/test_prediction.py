@@ -7,7 +7,7 @@ from support import toys
 import motilefit as mf
 from motilefit.results.posterior import to_tree
 from motilefit.studies import forecast, predict
-from motilefit.studies.forecasting import find_scratch
+from motilefit.studies.predicting.forecasting import find_scratch
 
 TRUTH = {"p_move": 0.25, "p_divide": 0.0025}
 DRAWS = ("chain", "draw")
@@ -109,7 +109,6 @@ def test_a_scratch_is_found_anywhere_and_along_either_axis(axis, start, width, s
         (predict, {"times": "24 h"}, "must be a list"),
         (predict, {"times": [24]}, "with a unit"),
         (predict, {"model": toys.Gaussian()}, "not of Gaussian"),
-        (predict, {"observed": {}}, "needs model="),
         (forecast, {"confluence": 90}, "share of at most 1"),
         (forecast, {"horizon": "1 s"}, "later than the first image"),
     ],
@@ -117,3 +116,20 @@ def test_a_scratch_is_found_anywhere_and_along_either_axis(axis, start, width, s
 def test_bad_input(posterior, observed, call, options, message):
     with pytest.raises(ValueError, match=message):
         call(posterior, **{"observed": observed} | options)
+
+
+def test_data_of_another_kind_are_refused(posterior):
+    with pytest.raises(TypeError, match="mirrors an Assay"):
+        predict(posterior, {})
+
+
+@pytest.mark.filterwarnings("ignore::motilefit.FitWarning")
+def test_a_walk_is_predicted_only_under_the_assumptions_of_its_fit():
+    options = {"cell_diameter": 0, "replicates": 1, "cells": 10, "duration": "5 min"}
+    walk = mf.Brownian(**options)
+    tracks = walk.simulate(dict.fromkeys(walk.parameters, 5), seed=1)
+    posterior = mf.reference_table(walk, draws=500, seed=1).posterior(tracks)
+    given, recorded = (predict(posterior, tracks, model=model, draws=20) for model in (walk, None))
+    assert list(given["posterior_predictive"]) == list(recorded["posterior_predictive"]) == list(walk.statistics)
+    with pytest.raises(ValueError, match="another meaning"):
+        predict(posterior, tracks, model=mf.Brownian(top_speed=3, **options))

@@ -1,96 +1,114 @@
+import json
+
 import arviz as az
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+import scipy.stats
 from support.varying_wells import RATES, varying_wells
 
 import motilefit as mf
-from motilefit.inference.population import population_draws
 
 QUIET = {"seed": 1, "progress": False}
+DRAWS = ("chain", "draw")
+TRACKED = mf.ExclusionProcess(replicates=1, duration="6 h")
+pytestmark = pytest.mark.filterwarnings("ignore::motilefit.FitWarning")
 
 
-def population(centres, error, random, bounds=(0, 1e6)):
-    """From wells with log-normal likelihoods, under a uniform prior."""
-    wells = np.exp(np.asarray(centres)[:, None] + error**2 + error * random.standard_normal((len(centres), 200)))
-    return population_draws(wells, np.ones_like, np.array(bounds), 2000, random)
+def fitted(observed, **options):
+    return mf.fit(mf.ExclusionProcess.like(observed), observed, **QUIET | options)
 
 
-@pytest.mark.parametrize(("wells", "spread", "most"), [(3, 0.5, 0.99), (8, 0.5, 0.97), (8, 0, 1)])
-def test_population_intervals_cover(wells, spread, most):
-    random, covered = np.random.default_rng(1), []
-    for _ in range(150):
-        centre, _ = population(random.normal(0, np.hypot(spread, 0.1), wells), 0.1, random)
-        covered.append(np.quantile(centre, 0.05) < 1 < np.quantile(centre, 0.95))
-    assert 0.9 - 3 * np.sqrt(0.9 * 0.1 / 150) < np.mean(covered) <= most
+def some_of(assay, numbers):
+    return mf.Assay(tuple(assay.wells[n] for n in numbers), assay.lattice, tuple(f"new {n}" for n in numbers))
 
 
-def test_many_wells_give_the_normal_theory_answer():
-    random = np.random.default_rng(1)
-    centres = random.normal(2, 0.5, 100)
-    centre, spread = population(centres, 0.3, random)
-    assert np.log(centre).mean() == pytest.approx(centres.mean(), abs=0.015)
-    assert np.log(centre).std() == pytest.approx(centres.std() / 10, rel=0.1)
-    assert spread.mean() == pytest.approx(np.sqrt(centres.var() - 0.3**2), rel=0.1)
+def assert_near_the_truth(own, truths):
+    """In the log, where a well's posterior is nearly normal."""
+    logs = np.log(own)
+    assert (abs(logs.mean(DRAWS) - np.log(truths)) < 4.5 * logs.std(DRAWS)).all()
 
 
-def test_wells_that_say_nothing_leave_the_prior_as_it_was():
-    random = np.random.default_rng(1)
-    centre, _ = population_draws(random.random((6, 400)), np.ones_like, np.array([0, 1]), 4000, random)
-    np.testing.assert_allclose(np.quantile(centre, [0.05, 0.5, 0.95]), [0.05, 0.5, 0.95], atol=0.1)
-
-
-@given(st.lists(st.floats(-4, 4), min_size=2, max_size=6), st.floats(1e-4, 0.2))
-def test_the_population_stays_within_the_prior_and_among_its_wells(centres, error):
-    centre, spread = population(centres, error, np.random.default_rng(1), bounds=np.exp([-6, 6]))
-    assert abs(np.log(centre)).max() <= 6
-    assert min(centres) - error - 0.05 < np.median(np.log(centre)) < max(centres) + error + 0.05
-    assert (spread >= 0).all()
+@pytest.fixture(scope="module")
+def plate():
+    observed, truths = varying_wells(6, (0.5, 0), 1, bench=TRACKED, even=True)
+    return observed, truths, fitted(observed)
 
 
 @pytest.mark.arviz
 def test_a_real_effect_is_found_and_variation_between_wells_is_not_taken_for_one():
-    faster = RATES | {"diffusivity": 4 * RATES["diffusivity"]}
-    (control, truths), (treated, _) = varying_wells(4, 0.15, 1), varying_wells(4, 0.15, 2, rates=faster)
+    # The wells lie at even quantiles, so that the ratios of these few are those of their populations.
+    faster, options = RATES | {"diffusivity": 4 * RATES["diffusivity"]}, {"bench": TRACKED, "even": True}
+    control, truths = varying_wells(4, 0.15, 1, **options)
+    treated, _ = varying_wells(4, 0.15, 2, rates=faster, **options)
     mixed = mf.Assay(control.wells[:2] + treated.wells[:2], control.lattice, control.names)
     result = mf.compare_conditions({"treated": treated, "c": control, "mixed": mixed}, control="c", **QUIET)
     found = result["comparison"].sel(rate="diffusivity")
     assert found["different"].values.tolist() == [True, False]
-    assert found["low_95"][0] < 4 < found["high_95"][0]
-    assert result.posterior["diffusivity_ratio"].dims == ("chain", "draw", "condition")
-    own = result["wells"]["diffusivity"][..., 4:8]
-    assert (abs(own.mean(("chain", "draw")) - truths[:, 0]) < 4 * own.std(("chain", "draw"))).all()
+    assert result.posterior["diffusivity_ratio"].dims == (*DRAWS, "condition")
+    assert_near_the_truth(result.posterior["diffusivity_ratio"].sel(condition="treated"), 4)
+    assert_near_the_truth(result["wells"]["diffusivity"][..., 4:8], truths[:, 0])
     mf.plots.well_estimates(result).canvas.draw()
+
+    table = mf.summary(result).set_index(["condition", "quantity"])
+    assert table.loc[("treated", "diffusivity"), ["estimate", "low"]].tolist() == pytest.approx(
+        [found["ratio"].values[0], found["low_95"].values[0]]
+    )
+    assert table["different"].tolist() == result["comparison"]["different"].values.ravel().tolist()
+    assert mf.checks.goodness_of_fit(result).index.unique("condition").tolist() == ["treated", "c", "mixed"]
 
 
 @pytest.mark.arviz
-def test_a_fits_default_summary_shows_the_population_and_predictions_use_it(tmp_path):
-    tracked = mf.ExclusionProcess(replicates=1, duration="6 h")
-    observed, truths = varying_wells(6, (0.5, 0), 1, bench=tracked, even=True)
-    with pytest.warns(mf.FitWarning, match="wells differ in diffusivity"):
-        fitted = mf.fit(mf.ExclusionProcess.like(observed), observed, **QUIET)
-    mf.save(fitted, tmp_path / "fit.nc")
+def test_a_plates_rates_are_the_cell_lines(plate, tmp_path):
+    _, truths, result = plate
+    mf.save(result, tmp_path / "fit.nc")
     result = mf.load(tmp_path / "fit.nc")
-    assert "differ in diffusivity" in result.attrs["cautions"]
-    assert "differ in proliferation_rate" not in result.attrs["cautions"]
-    summary = az.summary(result, round_to=5).astype(float)
-    assert summary.loc["diffusivity_population", "sd"] > 3 * summary.loc["diffusivity", "sd"]
-    low, high = np.quantile(result.posterior["diffusivity_population"], [0.01, 0.99])
-    assert low < RATES["diffusivity"] < high
-    own = result["wells"]["diffusivity"]
-    assert (abs(own.mean(("chain", "draw")) - truths[:, 0]) < 4 * own.std(("chain", "draw"))).all()
+    spreads = ["diffusivity_well_spread", "proliferation_rate_well_spread"]
+    assert list(az.summary(result).index) == ["p_move", "p_divide", *RATES, *spreads]
+    assert mf.summary(result)["quantity"].tolist() == [*RATES, *spreads]
+    # Six wells give their median to no better than their SD over the root of six.
+    assert np.log(result.posterior["diffusivity"]).std() > 0.8 * np.log(truths[:, 0]).std() / np.sqrt(6)
+    assert_near_the_truth(result.posterior["diffusivity"], RATES["diffusivity"])
+    assert_near_the_truth(result.posterior["diffusivity_well_spread"], 0.5)
+    assert_near_the_truth(result["wells"]["diffusivity"], truths[:, 0])
+    assert result["weighted_particles"]["weight"].sum("particle").values == pytest.approx(1)
     mf.plots.well_estimates(result).canvas.draw()
 
+
+def test_a_wells_own_estimate_is_the_same_alone_and_in_a_plate(plate):
+    observed, _, result = plate
+    alone = fitted(some_of(observed, [2])).posterior
+    for name in RATES:
+        own = result["wells"][name].isel(well=2)
+        error = float(alone[name].std()) * np.sqrt(2 / own.size + 2 / alone[name].size)  # half are effective
+        assert float(own.mean()) == pytest.approx(float(alone[name].mean()), abs=4 * error)
+        assert float(own.std()) == pytest.approx(float(alone[name].std()), abs=4 * error)
+
+
+def test_a_fitted_well_keeps_its_rates_in_any_company_and_a_new_one_has_the_cell_lines(plate):
+    observed, truths, result = plate
+
     def paths(assay):
-        return mf.studies.predict(result, assay, statistics=["displacement"])["posterior_predictive"]["displacement"]
+        predicted = mf.studies.predict(result, assay, statistics=["displacement"], draws=400)
+        return predicted["posterior_predictive"]["displacement"]
 
-    same, new = paths(observed), paths(varying_wells(2, 0, 2, bench=tracked)[0])
-    assert np.corrcoef(same.mean(("chain", "draw")), truths[:, 0])[0, 1] > 0.8
-    assert new.std() > 1.5 * same.std(("chain", "draw")).mean()
+    same, others = paths(observed), varying_wells(2, 0, 2, bench=TRACKED)[0]
+    assert np.corrcoef(same.mean(DRAWS), truths[:, 0])[0, 1] > 0.8
+    mixed = mf.Assay((others.wells[0], observed.wells[5]), observed.lattice, observed.names[:2])
+    new, renamed = paths(mixed).transpose("well", ...)
+    assert abs(renamed.mean() - same[..., 5].mean()) < 4 * renamed.std() * np.sqrt(2 / 400)
+    assert new.std() > 1.5 * same.std(DRAWS).mean()
+    figure = mf.plots.profiles(result, mf.ExclusionProcess.like(mixed), mixed, draws=20)
+    assert [axes.get_title().split(", with ")[1] for axes in figure.axes] == ["the cell line's rates", "its own rates"]
 
 
-@pytest.mark.filterwarnings("ignore::motilefit.FitWarning")
+def test_a_log_normal_prior_does_not_pull_wells_that_lie_evenly_about_it():
+    observed, _ = varying_wells(3, (1.1, 0), 1, bench=TRACKED, even=True)
+    result = fitted(observed, prior={"diffusivity": scipy.stats.lognorm(0.7, scale=RATES["diffusivity"])})
+    error = np.log(result["wells"]["diffusivity"]).std(DRAWS).max() / np.sqrt(3)
+    assert abs(np.log(result.posterior["diffusivity"].median() / RATES["diffusivity"])) < 4 * error
+    assert json.loads(result.attrs["settings"])["replicate_scales"] == {"p_move": "log", "p_divide": "log"}
+
+
 def test_wells_without_tracks_are_fitted_beside_wells_with_them():
     bench = mf.ExclusionProcess(replicates=2, duration="3 h").simulate(RATES, seed=1)
     untracked = bench.wells[1]._replace(tracks=bench.wells[1].tracks.none())

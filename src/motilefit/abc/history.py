@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 import pyabc
 
-from ..inference.estimator.adjustment import adjust_rows, keep_possible, require_method
+from ..inference.estimator.adjustment import adjust as adjust_draws
+from ..inference.estimator.adjustment import require_method
+from ..inference.estimator.support import Support
 from ..inference.prior import Prior, prior_of, read_prior
 from ..models.base import as_row
 from ..results.particles import Particles
@@ -146,8 +148,7 @@ def _adjusted(
     names = sorted(name for name in observed if name in population[0].sum_stat)
     offsets = as_rows([particle.sum_stat for particle in population], names) - as_rows([observed], names)
     weights, distances = np.array([(particle.weight, particle.distance) for particle in population]).T
-    bounds = np.full((theta.shape[1], 2), [-np.inf, np.inf]) if prior is None else prior.bounds
-    adjusted = adjust_rows(theta, offsets[:, np.isfinite(offsets).all(axis=0)], weights, bounds, method)
-    if prior is not None and method == "bounded":
-        adjusted = keep_possible(adjusted, theta, prior.density(adjusted) > 0)
+    support = Support(np.full((theta.shape[1], 2), [-np.inf, np.inf])) if prior is None else prior.support
+    offsets = offsets[:, np.isfinite(offsets).all(axis=0)]
+    (adjusted,) = adjust_draws(theta[None], offsets[None], weights[None], support, method)
     return Particles(adjusted, theta, weights, distances)

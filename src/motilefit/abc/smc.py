@@ -51,14 +51,12 @@ def run_chain(
     particles: int,
     budget: int,
     seed: int,
-    workers: int,
     bar: tqdm,
 ) -> Chain:
-    known, goal = np.isfinite(observed), target_tolerance(len(simulator.card.parameters))
-    model = _LearnedModel(simulator, pilot, known)
-    sampler = BatchSampler(seed=seed, workers=workers, max_simulations=budget, progress=bar)
+    goal, model = target_tolerance(len(simulator.card.parameters)), _LearnedModel(simulator, pilot, observed)
+    sampler = BatchSampler(seed=seed, workers=simulator.threads, max_simulations=budget, progress=bar)
     distances = np.sqrt((pilot.offsets**2).mean(axis=1))
-    target = {"summaries": pilot.summaries(observed[known])}
+    target = {"summaries": np.zeros(len(simulator.card.parameters))}
     with _quiet_pyabc():
         abc = pyabc.ABCSMC(
             model,
@@ -88,12 +86,15 @@ def run_chain(
 
 
 class _LearnedModel(Model):
-    def __init__(self, simulator: Simulator, pilot: Pilot, known: np.ndarray) -> None:
+    """Its one statistic is the learned summaries, less those of the data."""
+
+    def __init__(self, simulator: Simulator, pilot: Pilot, observed: np.ndarray) -> None:
         super().__init__(simulator, progress=False)
-        self.summaries, self.known = pilot.summaries, known
+        self.summaries, self.observed, self.known = pilot.summaries, observed, np.isfinite(observed)
 
     def sample_batch(self, theta: np.ndarray, seeds: np.ndarray, **options: Any) -> dict[str, np.ndarray]:
-        return {"summaries": self.summaries(self.simulator.run(theta, seeds, **options)[:, self.known])}
+        rows, generator = self.simulator.run(theta, seeds, **options), np.random.default_rng(seeds[0])
+        return {"summaries": self.summaries.offsets(rows[:, self.known], self.observed[self.known], generator)}
 
 
 class _DownToTarget(pyabc.QuantileEpsilon):

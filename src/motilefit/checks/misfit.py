@@ -18,12 +18,21 @@ def goodness_of_fit(posterior: Any, *, level: float = 0.05) -> pd.DataFrame:
     DataFrame
         A row for each statistic and one for all together. `p_value` allows for the number of rows, so the model
         is rejected if any is below `level`. `conflict` is how far a statistic lies from what the others imply,
-        where 1 is the simulations' 95th percentile. `missed` marks those to blame.
+        where 1 is the simulations' 95th percentile. `missed` marks those to blame. A comparison has these rows for
+        each condition.
     """
     tree = to_tree(posterior)
     if "goodness_of_fit" not in tree.children:
         raise ValueError("This result holds no test of fit. Pass a posterior from fit or from a reference table.")
-    test = Goodness.from_dataset(tree.children["goodness_of_fit"].to_dataset())
-    missed = test.missed(positive_number(level, "level")) + [TOGETHER] * bool(test.p_values[-1] <= level)
+    tests, level = tree.children["goodness_of_fit"].to_dataset(), positive_number(level, "level")
+    if "condition" not in tests.dims:
+        return _table(Goodness.from_dataset(tests), level)
+    names = tests["condition"].to_numpy().tolist()
+    tables = {name: _table(Goodness.from_dataset(tests.sel(condition=name)), level) for name in names}
+    return pd.concat(tables, names=["condition"])
+
+
+def _table(test: Goodness, level: float) -> pd.DataFrame:
+    missed = test.missed(level) + [TOGETHER] * bool(test.p_values[-1] <= level)
     columns = {"p_value": test.p_values, "conflict": test.conflicts, "missed": [n in missed for n in test.names]}
     return as_check(pd.DataFrame(columns, pd.Index(test.names, name="statistic")))

@@ -1,5 +1,7 @@
 """Posteriors for the checks, made from a table's own simulations."""
 
+import functools
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +10,7 @@ import pandas as pd
 import xarray as xr
 
 from .._checks import whole_number
+from ..inference.estimator.interface import Estimator, defined_rows
 from ..inference.table import ReferenceTable
 from ..results.frames import as_check
 from ..results.labels import provenance
@@ -15,6 +18,7 @@ from ..running.progress import progress_bar
 from ..running.storage import stamp
 from ..running.threads import count_workers, run_in_batches
 
+_LEFT_OUT = 0.1
 _SHIFT, _WIDTH = 0.5, 1.3  # in posterior SDs, and as a ratio of SDs: changes large enough to matter
 
 
@@ -43,24 +47,26 @@ def rehearse(
     _require_table(table)
     layout, columns = table.subset(statistics)
     trials = whole_number(trials, "trials", least=20, most=len(table))
-    usable = (index for index in range(len(table)) if np.isfinite(table.values[index, columns]).all())
-    chosen = [index for index, _ in zip(usable, range(trials), strict=False)]
-    if len(chosen) < trials:
+    if len(chosen := defined_rows(table.values, columns)[:trials]) < trials:
         raise ValueError(f"Only {len(chosen)} draws have all their statistics defined, and trials is {trials}.")
-    draws: list[np.ndarray] = [np.empty(0)] * trials
+    draws: dict[int, np.ndarray] = {}
+    known = np.ones(len(columns), bool)
 
-    def job(part: slice) -> None:
-        for trial in range(trials)[part]:
-            runs, _ = table.particles(layout, table.values[chosen[trial], columns], without=chosen[trial], **options)
-            draws[trial] = np.vstack([run.theta for run in runs])
+    def infer(estimator: Estimator, rows: np.ndarray, part: slice) -> None:
+        found = estimator.draws(table.values[np.ix_(rows[part], columns)]).theta
+        draws.update(zip(rows[part], found.reshape(len(found), -1, found.shape[-1]), strict=True))
 
     with progress_bar("Rehearsing", trials, show=progress) as bar:
-        job(slice(0, 1))  # alone, so that the threads share what the first trial computes for all
-        run_in_batches(job, trials, workers=count_workers(workers), largest=4, bar=bar)
-    fewest, settings = min(map(len, draws)), {"statistics": layout.names, "trials": trials, **options}
+        # The trials are left out of the table a few at a time, so that it stays nearly whole.
+        for rows in np.array_split(chosen, math.ceil(trials / (_LEFT_OUT * len(table)))):
+            estimator = table.estimator(layout, known, without=rows.tolist(), progress=progress, **options)
+            job = functools.partial(infer, estimator, rows)
+            job(slice(0, 1))  # alone, so that the threads share what the first trial computes for all
+            run_in_batches(job, len(rows), workers=count_workers(workers), largest=16, bar=bar)
+    fewest, settings = min(map(len, draws.values())), {"statistics": layout.names, "trials": trials, **options}
     variables = {
         "truth": (("trial", "parameter"), table.theta[chosen]),
-        "draws": (("trial", "draw", "parameter"), np.stack([values[:fewest] for values in draws])),
+        "draws": (("trial", "draw", "parameter"), np.stack([draws[row][:fewest] for row in chosen])),
         "prior_sd": ("parameter", table.theta.std(axis=0)),
     }
     attributes = stamp("rehearsal") | provenance(table.card, table.seed, settings)

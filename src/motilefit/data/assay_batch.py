@@ -101,6 +101,15 @@ class AssayBatch:
         index = (np.arange(len(self))[:, None] * self.schedule.well_images[-1] + images).ravel()
         return np.column_stack([self.starts[index], self.starts[index + 1]])
 
+    def of_well(self, number: int) -> "AssayBatch":
+        """The same draws of one well alone."""
+        whole, well = self.schedule, slice(number, number + 1)
+        spans = self.spans(np.arange(*whole.well_images[number : number + 2]))
+        cells = np.concatenate([self.cells[start:stop] for start, stop in spans])
+        first, last = whole.track_points[whole.well_tracks[number : number + 2]]
+        schedule, points = Schedule(whole.image_times[well], whole.track_times[well]), self.points[:, first:last].copy()
+        return AssayBatch(self.lattice, schedule, cells, offsets(spans[:, 1] - spans[:, 0]), points)
+
     def replicates(self) -> Iterator[list[Well]]:
         """For each draw, its wells, with every cell at the centre of its site."""
         x, y = _read_only(*self.lattice.centres(self.cells))

@@ -1,12 +1,15 @@
 """Find the region that holds the posterior, and learn summaries there (Fearnhead & Prangle 2012)."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from tqdm.auto import tqdm
 
 from ..running.seeds import Streams
-from .estimator.learning import LearnedSummaries, learn_summaries, nearest
+from .estimator.adjustment import adjust
+from .estimator.learning import LearnedSummaries, learn_offsets, nearest, squared_lengths
+from .estimator.support import Support
 from .prior import Prior
 from .simulator import Simulator
 
@@ -21,11 +24,13 @@ class Pilot(NamedTuple):
     offsets: np.ndarray  # the summaries of the draws in the region, less those of the data
     defined: float  # the share of those draws whose statistics are defined
     simulations: int
+    draws: np.ndarray  # a rough posterior
+    is_last: bool
 
 
-def run_pilot(
-    simulator: Simulator, observed: np.ndarray, budget: int, streams: Streams, *, workers: int, bar: tqdm
-) -> Pilot:
+def pilot_rounds(
+    simulator: Simulator, observed: np.ndarray, streams: Streams, budget: int, bar: tqdm
+) -> Iterator[Pilot]:
     """Simulate in a box, shrink the box around the draws nearest to the data, and repeat until it settles."""
     known, prior = np.isfinite(observed), simulator.prior
     usual = int(min(np.clip(15 * known.sum(), 2000, 10_000), budget // 2))
@@ -37,7 +42,7 @@ def run_pilot(
         wanted = (final if last else usual) - int(prior.contains(theta).sum())
         count, own = min(max(wanted, usual // 2), budget - len(theta)), streams.child("pilot", round_)
         drawn = prior.sample(count, own.generator())
-        simulated = simulator.run(drawn, own.seeds(count), workers=workers, bar=bar)
+        simulated = simulator.run(drawn, own.seeds(count), workers=simulator.threads, bar=bar)
         theta, rows = np.vstack([theta, drawn]), np.vstack([rows, simulated[:, known]])
         inside = prior.contains(theta)
         usable = inside & np.isfinite(rows).all(axis=1)
@@ -47,24 +52,24 @@ def run_pilot(
                 f"{', '.join(name for name, flags in undefined.items() if flags.any())} is undefined in over "
                 "90% of the simulations. Leave it out, or narrow the prior."
             )
-        summaries = learn_summaries(theta[usable], rows[usable])
-        offsets = summaries.held_out - summaries(observed[known])
+        learned, (offsets,) = learn_offsets(theta[None, usable], rows[None, usable], observed[None, known])
+        near = nearest(squared_lengths(offsets), min(_NEAREST, len(offsets) // 2))
+        kept, support = theta[usable][near], Support(simulator.prior.bounds)
+        (draws,) = adjust(kept[None], offsets[None, near], np.ones((1, len(near))), support, "bounded", learned)
+        yield Pilot(prior, learned.of(0), offsets, usable.sum() / inside.sum(), len(theta), draws, last)
         if last:
-            break
-        box = simulator.prior.within(_box(theta[usable], offsets, summaries.error))
+            return
+        box = simulator.prior.within(_box(kept, offsets[near] * learned.error))
         settled, prior = _has_settled(box.bounds, prior.bounds), box
-    return Pilot(prior, summaries, offsets, usable.sum() / inside.sum(), len(theta))
 
 
-def _box(theta: np.ndarray, offsets: np.ndarray, error: np.ndarray) -> np.ndarray:
+def _box(near: np.ndarray, shifts: np.ndarray) -> np.ndarray:
     """A generous box. The nearest draws are already spread wider than the posterior, and a margin is added.
 
     The box also takes in where the regression would move those draws, so that it can follow data that an
     earlier and cruder round placed wrongly.
     """
-    near = nearest(offsets, min(_NEAREST, len(theta) // 2))
-    points = np.vstack([theta[near], theta[near] - offsets[near] * error])
-    margin = _MARGIN * np.ptp(theta[near], axis=0)
+    points, margin = np.vstack([near, near - shifts]), _MARGIN * np.ptp(near, axis=0)
     return np.column_stack([points.min(axis=0) - margin, points.max(axis=0) + margin])
 
 

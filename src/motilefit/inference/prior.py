@@ -10,6 +10,7 @@ import numpy as np
 from ..models.base import Model, as_model, by_parameter
 from ..models.interface import ModelInterface
 from ..running.seeds import Streams, borrowed_global_state
+from .estimator.support import Support
 from .prior_forms import PROBE, Independent, Joint, as_marginal, inside_box
 from .prior_record import Record, in_words, record_of
 
@@ -57,6 +58,10 @@ class Prior:
         density, inside = np.zeros(len(theta)), self.contains(theta)
         density[inside] = self.source.density(theta[inside])
         return density
+
+    @property
+    def support(self) -> Support:
+        return Support(self.bounds, lambda theta: self.density(theta) > 0)
 
     @property
     def fills_its_bounds(self) -> bool:

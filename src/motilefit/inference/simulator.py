@@ -37,7 +37,8 @@ class Simulator(Runner):
     ) -> None:
         super().__init__(model)
         self.job = job or Job(0)
-        self.prior: Prior = prior_of(self.model, prior)
+        self.prior: Prior = prior if isinstance(prior, Prior) else prior_of(self.model, prior)
+        self._given_prior = prior
         self.statistics = select(self.model.statistics if statistics is None else statistics)
         if observed is not None and not isinstance(observed, dict):
             self.card.require_match(observed)
@@ -45,6 +46,14 @@ class Simulator(Runner):
         (trial,) = self.batches(self.prior.middle()[None], Streams(0).seeds(1))
         self.layout = Layout.tried_on(self.statistics, trial)
         self._label = (self.job.number(), self.card.name, *self.layout.names)
+
+    def with_model(self, model: ModelInterface, statistics: Any = None, prior: Prior | None = None) -> "Simulator":
+        """Another model in the same job. By default it has these statistics, and whatever prior the user gave."""
+        return Simulator(model, statistics or self.statistics, prior or self._given_prior, job=self.job)
+
+    @property
+    def threads(self) -> int:
+        return self.workers(self.job.threads)
 
     def observe(self, observed: Any) -> np.ndarray:
         return observed_row(observed, self.card, self.layout, lambda: self.statistics)

@@ -1,6 +1,6 @@
 """One table of simulations from the prior, reused for any data and any subset of its statistics."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -20,12 +20,17 @@ from ..running.seeds import Streams
 from ..running.storage import PathLike
 from ..stats.base import Statistic
 from ..stats.selection import Layout, as_list, select
-from .estimator.adjustment import adjust_rows, keep_possible, require_method
-from .estimator.learning import nearest
-from .estimator.rejection import Predictor, Rejection
+from .estimator.adjustment import require_method
+from .estimator.interface import Estimator, Simulations, defined_rows
+from .estimator.mad import mad_units
+from .estimator.neural import NeuralPosterior, is_worth_training
+from .estimator.rejection import Rejection
+from .estimator.support import Support
 from .simulator import Simulator, observed_row
+from .table_predictions import Predictor
 
 _FEWEST_ACCEPTED = 10
+_ESTIMATORS_KEPT = 3
 
 
 def reference_table(
@@ -105,7 +110,7 @@ class ReferenceTable:
     density: Callable[[np.ndarray], np.ndarray] | None
     examples: Examples = field(default_factory=Examples)
     versions: str | None = None  # of the packages that made a loaded table
-    _latest: dict[bytes, Rejection] = field(default_factory=dict)
+    _estimators: dict[Any, Estimator] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.theta)
@@ -132,7 +137,10 @@ class ReferenceTable:
         chains: int = 2,
         progress: bool = True,
     ) -> Any:
-        """Rejection ABC, with no further simulation.
+        """The posterior for some data, with no further simulation.
+
+        The draws that lie nearest to the data are adjusted by a local regression or, with three or more parameters
+        and several thousand draws, by neural networks. Those take some seconds to train, once for each table.
 
         Parker et al. (2018) used ``learn=False, adjustment="plain", accept=0.01, chains=1``. With many
         statistics that gives intervals that are too narrow.
@@ -148,10 +156,10 @@ class ReferenceTable:
         adjustment : {"bounded", "plain", None}
             See `motilefit.abc.adjust`.
         accept : float, optional
-            The share of the draws to keep. By default 2.5%, but 100 to 1,000 for each chain.
+            The share of the draws to keep. By default 2.5%, but 100 to 1,000 for each chain. If this or either
+            option above is changed, no networks are used.
         chains : int
-            The table's draws are dealt into this many independent tables, each with its own rejection and
-            adjustment.
+            Independent runs. Each selects from its own share of the draws, and has its own adjustment.
 
         Returns
         -------
@@ -161,7 +169,7 @@ class ReferenceTable:
         options: dict[str, Any] = {"learn": learn, "adjustment": adjustment, "accept": accept, "chains": chains}
         with compilation_bar(show=progress):
             layout, columns, row = self.observe(observed, statistics)
-        runs, kept = self.particles(layout, row, **options)
+        runs, kept = self.particles(layout, row, progress=progress, **options)
         return build_posterior(
             runs,
             card=self.card,
@@ -184,39 +192,46 @@ class ReferenceTable:
         layout, columns = self.subset(statistics)
         return layout, columns, observed_row(observed, self.card, layout, lambda: self._functions(layout))
 
-    def particles(
+    def particles(self, layout: Layout, row: np.ndarray, **options: Any) -> tuple[list[Particles], np.ndarray]:
+        """The work of `posterior` on plain arrays: each chain's particles, and the draws most like the data."""
+        known = np.isfinite(row)
+        theta, rows, distance, closest = (
+            field[0] for field in self.estimator(layout, known, **options).draws(row[None, known])
+        )
+        return list(map(Particles, theta, self.theta[rows], np.ones(rows.shape), distance)), closest.ravel()
+
+    def estimator(
         self,
         layout: Layout,
-        row: np.ndarray,
+        known: np.ndarray,
         *,
         learn: bool = True,
         adjustment: str | None = "bounded",
         accept: float | None = None,
         chains: int = 2,
-        without: int = -1,
-    ) -> tuple[list[Particles], np.ndarray]:
-        """The work of `posterior` on plain arrays: each chain's particles, and the draws that were kept.
+        without: Sequence[int] = (),
+        progress: bool = False,
+    ) -> Estimator:
+        """An estimator for data that have the `known` elements of these statistics.
 
-        The draw `without` is left out, so that its own statistics can stand for data.
+        The draws `without` are left out, so that their own statistics can stand for data.
         """
         require_method(adjustment)
-        chains, known = whole_number(chains, "chains"), np.isfinite(row)
-        rejection = self._rejection(self.layout.subset(layout.names)[1][known])
-        count = self._accepted(len(rejection.defined), accept, chains)
-        if learn:
-            index, offsets = rejection.by_learning(row[known], max(5 * count * chains, 2500), without)
-            distances = np.linalg.norm(offsets, axis=1)
-        else:
+        chains, columns = whole_number(chains, "chains"), self.layout.subset(layout.names)[1][known]
+        key = (columns.tobytes(), learn, adjustment, accept, chains, tuple(without))
+        if key not in self._estimators:
+            rows = np.setdiff1d(defined_rows(self.values, columns), np.array(without, int), assume_unique=True)
+            simulations = Simulations(self.theta, self.values, rows, columns, self._support(adjustment))
             sizes = [int(part.sum()) for part in layout.split(known).values()]
-            index, distances = rejection.defined, rejection.by_mad(row[known], sizes)
-        runs, accepted = [], []
-        for chain in range(chains):
-            share = np.flatnonzero((index % chains == chain) & (index != without))
-            kept = share[nearest(distances[share, None], count)]
-            differences = offsets[kept] if learn else rejection.take(index[kept]) - row[known]
-            runs.append(self._adjusted(self.theta[index[kept]], differences, distances[kept], adjustment))
-            accepted.append(index[kept])
-        return runs, np.concatenate(accepted)
+            units = None if learn else mad_units(self.values, columns, sizes)
+            count = self._accepted(len(rows), accept, chains)
+            rejection = Rejection(simulations, count, chains, adjustment=adjustment, units=units)
+            neural = learn and adjustment == "bounded" and accept is None and is_worth_training(simulations)
+            for old in list(self._estimators)[: 1 - _ESTIMATORS_KEPT]:
+                del self._estimators[old]
+            streams = Streams(self.seed).child("networks")
+            self._estimators[key] = NeuralPosterior(rejection, streams, progress=progress) if neural else rejection
+        return self._estimators[key]
 
     def _names(self, statistics: Any) -> list[str]:
         if statistics is None:
@@ -234,12 +249,6 @@ class ReferenceTable:
             )
         self.examples.require_same(functions := [self.functions[name] for name in layout.names])
         return functions
-
-    def _rejection(self, columns: np.ndarray) -> Rejection:
-        if (rejection := self._latest.get(columns.tobytes())) is None:
-            self._latest.clear()
-            rejection = self._latest[columns.tobytes()] = Rejection(self.theta, self.values, columns)
-        return rejection
 
     @cached_property
     def _predictor(self) -> Predictor:
@@ -260,14 +269,12 @@ class ReferenceTable:
             )
         return count
 
-    def _adjusted(self, theta: np.ndarray, offsets: np.ndarray, distances: np.ndarray, method: str | None) -> Particles:
-        weights = np.ones(len(theta))
-        adjusted = adjust_rows(theta, offsets, weights, self.bounds, method)
-        if method == "bounded" and self.settings["constrained"]:
-            if self.density is None:
-                raise ValueError(
-                    "This table's prior is more than a range for each parameter, and a file holds no code. "
-                    "Give it again: load(path, model=..., prior=...)."
-                )
-            adjusted = keep_possible(adjusted, theta, self.density(adjusted) > 0)
-        return Particles(adjusted, theta, weights, distances)
+    def _support(self, adjustment: str | None) -> Support:
+        if adjustment != "bounded" or not self.settings["constrained"]:
+            return Support(self.bounds)
+        if (density := self.density) is None:
+            raise ValueError(
+                "This table's prior is more than a range for each parameter, and a file holds no code. "
+                "Give it again: load(path, model=..., prior=...)."
+            )
+        return Support(self.bounds, lambda theta: density(theta) > 0)

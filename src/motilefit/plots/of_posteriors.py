@@ -12,6 +12,7 @@ from scipy.stats import gaussian_kde
 
 from ..results.labels import ModelCard
 from ..results.posterior import to_tree
+from ..results.replicates import cell_line
 from .layout import DATA, MODEL, as_text, band, panels, with_units
 
 
@@ -28,9 +29,8 @@ def joint(
         Values to mark, of parameters or of their rates.
     """
     tree = to_tree(posterior)
-    card, group = ModelCard.from_json(tree.attrs["model"]), tree["posterior"]
-    physical = {rate.parameter: name for name, rate in card.rates.items()}
-    names = list(var_names or [physical.get(name, name) for name in card.parameters])
+    card = ModelCard.from_json(tree.attrs["model"])
+    group, names = tree["posterior"] if var_names else cell_line(tree["posterior"]), list(var_names or card.reported)
     marks = dict(truth or {})
     for name, rate in card.rates.items():
         if rate.parameter in marks:
@@ -59,7 +59,7 @@ def joint(
         if index:
             grid[index, 0].set_ylabel(label)
     if "wells" in tree.children and not var_names:
-        figure.suptitle("All the wells, taken as one", fontsize="medium")
+        figure.suptitle("The cell line's median well", fontsize="medium")
     return figure
 
 

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from ..results.labels import ModelCard
 from ..results.posterior import to_tree
+from ..results.replicates import cell_line
 from .layout import DATA, MODEL, as_text, panels, with_units
 
 _DRAWS = ("chain", "draw")
@@ -51,8 +52,8 @@ def well_estimates(result: Any) -> Figure:
     """Each well's own rates and, as a band, those of its population, from `fit` or `compare_conditions`."""
     tree = to_tree(result)
     if "wells" not in tree.children:
-        raise ValueError("This result has no estimates by well. Fit two or more with ExclusionProcess.like(observed).")
-    wells, rates = tree["wells"].to_dataset(), ModelCard.from_json(tree.attrs["model"]).rates
+        raise ValueError("This result has no estimates by well. Fit two or more wells with a model that mirrors them.")
+    wells, rates = tree["wells"].to_dataset(), ModelCard.from_json(tree.attrs["model"]).reported
     figure, grid = panels(len(rates))
     figure.set_size_inches(len(rates) * max(3.5, 1 + 0.3 * wells.sizes["well"]), 4)
     for axes, (name, rate) in zip(grid, rates.items(), strict=True):
@@ -61,7 +62,7 @@ def well_estimates(result: Any) -> Figure:
         for condition, members in itertools.groupby(wells.get("condition", wells["well"].isnull()).values):
             group = tree["populations"].sel(condition=condition) if "condition" in wells else tree["posterior"]
             span = np.array([start - 0.4, (start := start + len(list(members))) - 0.6])
-            low, middle, high = np.quantile(group[f"{name}_population"], [0.05, 0.5, 0.95])
+            low, middle, high = np.quantile(cell_line(group)[name], [0.05, 0.5, 0.95])
             axes.hlines(middle, *span, color="tab:orange", linewidth=1)
             axes.fill_between(span, low, high, color="tab:orange", alpha=0.25, linewidth=0)
         axes.set_ylabel(with_units(name, rate.units))

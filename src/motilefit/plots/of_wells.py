@@ -6,15 +6,14 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
+from tqdm.auto import tqdm
 
-from .._checks import whole_number
 from ..data.assay import Assay
 from ..data.assay_batch import AssayBatch
-from ..results.labels import ModelCard
-from ..results.posterior import to_tree
+from ..inference.runner import Runner
 from ..running.progress import progress_bar
-from ..running.seeds import Streams
-from ..running.threads import count_workers, run_in_batches
+from ..running.threads import run_in_batches
+from ..studies.predicting.fitted import Fitted, Source
 from .layout import DATA, MODEL, as_text, band, panels
 
 _BINS, _MOST_COLUMNS = 20, 8
@@ -62,40 +61,46 @@ def profiles(
 ) -> Figure:
     """Each well's density across the scratch, against `draws` simulations of the fitted model.
 
-    The profile runs along the axis on which the well's first image is the less even. By default the seed is
-    the posterior's.
+    Each well has the rates that `studies.predict` would give it, and its title says which those are. The profile
+    runs along the axis on which the well's first image is the less even. By default the seed is the posterior's.
     """
-    tree, card = to_tree(posterior), ModelCard.of(model)
-    card.require_match(observed)
-    if ModelCard.from_json(tree.attrs["model"]).rates != card.rates:
-        raise ValueError("The posterior was fitted with another step or spacing. Pass the model that made it.")
-    streams = Streams.from_seed(int(tree.attrs["seed"]) if seed is None else seed).child("profiles")
-    theta = np.column_stack([tree["posterior"][name].to_numpy().ravel() for name in model.parameters])
-    theta = streams.generator().choice(theta[model.possible(theta)], whole_number(draws, "draws"))
-    seen, seeds = _profiles(observed.batch)[0], streams.seeds(draws)
-    predicted = np.empty((draws, *seen.shape))
-
-    def job(part: slice) -> None:
-        predicted[part] = _profiles(model.simulate_batch(theta[part], seeds[part]))
-
-    with progress_bar("Predicting", draws, show=progress) as bar:
-        run_in_batches(job, draws, workers=count_workers(workers), largest=model.largest_batch, bar=bar)
+    if not isinstance(observed, Assay):
+        raise TypeError(f"profiles needs an Assay from read_assay, but got {type(observed).__name__}.")
+    fitted, lattice, each = Fitted(posterior, observed, model, draws, seed, "profiles"), observed.lattice, []
+    # An assay in silico keeps its own seeding, and any cells outside its window.
+    of_well = fitted.model_of_well if fitted.model.replicates_vary(observed) else fitted.part_of_whole
+    with progress_bar("Predicting", show=progress) as bar:
+        for number, (alone, source) in enumerate(fitted.wells(observed)):
+            each.append((alone, source, _simulated(Runner(of_well(observed, number)), source, workers, bar)))
     figure, grid = panels(len(observed.wells), most_columns=3)
-    lattice, firsts = observed.lattice, observed.batch.schedule.well_images
-    for axes, name, well, first in zip(grid, observed.names, observed.wells, firsts, strict=False):
-        axis = int(np.nanvar(seen[first], axis=1).argmax())
+    for axes, (alone, source, predicted) in zip(grid, each, strict=True):
+        (well,), (name,), (seen,) = alone.wells, alone.names, _profiles(alone.batch)
+        axis = int(np.nanvar(seen[0], axis=1).argmax())
         lines, side = (lattice.rows, lattice.height) if axis == 0 else (lattice.columns, lattice.width)
         edges = _edges(lines) * side / lines
         x = (edges[1:] + edges[:-1]) / 2
-        axes.plot(x, seen[first, axis, : len(x)], ":", color=DATA, label=f"{well.initial.time:g} h")
-        for later, image in enumerate(well.snapshots[1:]):
-            where = np.s_[..., first + 1 + later, axis, : len(x)]
-            band(axes, x, predicted[where], seen[where], f"C{later % 10}", f"{image.time:g} h")
-        axes.set(title=as_text(name), xlabel=f"{'yx'[axis]} (µm)", ylim=(0, None))
+        axes.plot(x, seen[0, axis, : len(x)], ":", color=DATA, label=f"{well.initial.time:g} h")
+        for later, image in enumerate(well.snapshots[1:], 1):
+            where = np.s_[..., later, axis, : len(x)]
+            band(axes, x, predicted[where], seen[where], f"C{(later - 1) % 10}", f"{image.time:g} h")
+        axes.set_title(f"{as_text(name)}, with {source.whose}", fontsize="medium")
+        axes.set(xlabel=f"{'yx'[axis]} (µm)", ylim=(0, None))
         axes.legend(fontsize="small", frameon=False)
     figure.supylabel("share of sites filled", fontsize="medium")
     figure.suptitle("Data (dots) and the fitted model (bands: 90%)", fontsize="medium")
     return figure
+
+
+def _simulated(runner: Runner, source: Source, workers: int | None, bar: tqdm) -> np.ndarray:
+    theta, found = source.theta_for(runner.model), {}
+    theta = theta[runner.model.possible(theta)]
+    seeds = source.streams.seeds(len(theta))
+
+    def job(part: slice) -> None:
+        found[part.start] = np.concatenate([_profiles(batch) for batch in runner.batches(theta[part], seeds[part])])
+
+    run_in_batches(job, len(theta), workers=runner.workers(workers), largest=runner.model.largest_batch, bar=bar)
+    return np.concatenate([found[start] for start in sorted(found)])
 
 
 def _edges(lines: int) -> np.ndarray:

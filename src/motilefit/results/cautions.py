@@ -1,15 +1,17 @@
-"""What a user must be told about a posterior."""
+"""What a user must be told about a posterior. Every call that fits makes these same checks."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ..stats.selection import Layout
-from .goodness import Goodness, goodness
+from .goodness import Goodness
 from .labels import ModelCard
 
-_UNINFORMED = 0.8  # of the prior's width
+_UNINFORMED, _UNTOUCHED = 0.8, 0.9  # of the prior's width
 _AT_EDGE = 0.04  # of the posterior's width: a normal curve is this close when the edge cuts it at 1 SD
+_REPLICATES_AT_EDGE = 0.25  # enough to pull their population's estimate
 _MOST_R_HAT = 1.2
 MISFIT_LEVEL = 0.01
 
@@ -18,29 +20,73 @@ class FitWarning(UserWarning):
     """A posterior needs care. The same text is kept in its `cautions` attribute."""
 
 
-def about_parameters(card: ModelCard, draws: np.ndarray, prior_draws: np.ndarray, bounds: np.ndarray) -> Iterator[str]:
-    low, high = np.quantile(draws, [0.025, 0.975], axis=0)
-    left = (high - low) / np.ptp(np.quantile(prior_draws, [0.025, 0.975], axis=0), axis=0)
+class Limits(NamedTuple):
+    """Where the prior, and not the data, limits each parameter."""
+
+    bounds: np.ndarray
+    #: The width of the 95% interval, as a share of the prior's.
+    left: np.ndarray
+    #: By (parameter, lower or upper edge). A parameter that is not informed is against neither.
+    against: np.ndarray
+
+    @property
+    def uninformed(self) -> np.ndarray:
+        return self.left > _UNINFORMED
+
+
+def limits_of(draws: np.ndarray, prior_draws: np.ndarray, bounds: np.ndarray, *, margin: float = _AT_EDGE) -> Limits:
+    ends = np.quantile(draws.reshape(-1, len(bounds)), [0.025, 0.975], axis=0).T
+    width = np.ptp(ends, axis=1)
+    left = width / np.ptp(np.quantile(prior_draws, [0.025, 0.975], axis=0), axis=0)
+    near = (ends - bounds) * [1, -1] <= margin * width[:, None]
+    return Limits(bounds, left, near & (left <= _UNINFORMED)[:, None])
+
+
+def limits_of_population(population: Limits, replicates: Sequence[Limits]) -> Limits:
+    """A population of few replicates has long tails, which may reach an edge that limits none of them.
+
+    Many replicates that each say little may inform it together, unless each leaves the prior nearly untouched.
+    """
+    usual = np.median([each.left for each in replicates], axis=0)
+    left = np.where(usual > _UNTOUCHED, usual, np.minimum(usual, population.left))
+    share = np.mean([each.against for each in replicates], axis=0)
+    against = np.where(population.bounds == 0, population.against & (share >= 0.5), share >= _REPLICATES_AT_EDGE)
+    return Limits(population.bounds, left, against & (left <= _UNINFORMED)[:, None])
+
+
+def cautions_about(
+    card: ModelCard, draws: np.ndarray, limits: Limits, test: Goodness, others: Sequence[str] = ()
+) -> list[str]:
+    """Everything to say of (chain, draw, parameter) values. `others` are what only their method can know."""
+    return [*_about_goodness(test), *others, *_about_chains(card, draws), *_about_parameters(card, limits)]
+
+
+def warn_of(cautions: Sequence[str], *, stacklevel: int = 3) -> None:
+    """By default the warnings point at the call of the function that calls this."""
+    for caution in cautions:
+        warnings.warn(caution, FitWarning, stacklevel=stacklevel)
+
+
+def _about_parameters(card: ModelCard, limits: Limits) -> Iterator[str]:
     for index, parameter in enumerate(card.parameters):
         rates = {name: rate for name, rate in card.rates.items() if rate.parameter == parameter}
         name = parameter + "".join(f" ({rate})" for rate in rates)
-        if left[index] > _UNINFORMED:
+        if limits.uninformed[index]:
             yield (
-                f"{name} is not informed by these data: its 95% interval is {left[index]:.0%} as wide as the "
+                f"{name} is not informed by these data: its 95% interval is {limits.left[index]:.0%} as wide as the "
                 "prior's. Report no estimate of it. More data, or another statistic, may inform it."
             )
-            continue
-        for side, bound, end in zip(("lower", "upper"), bounds[index], (low[index], high[index]), strict=True):
-            if abs(end - bound) < _AT_EDGE * (high[index] - low[index]):
-                physical = "".join(f" ({bound * rate.factor:.4g} {rate.units})" for rate in rates.values())
-                yield (
-                    f"{name} lies against the {side} edge of its prior, {bound:.4g}{physical}, so the data "
-                    f"limit it on one side only. {'It may be 0' if bound == 0 else 'Widen the prior if you can'}."
-                )
+        for side in np.flatnonzero(limits.against[index]):
+            bound = limits.bounds[index, side]
+            physical = "".join(f" ({bound * rate.factor:.4g} {rate.units})" for rate in rates.values())
+            yield (
+                f"{name} lies against the {('lower', 'upper')[side]} edge of its prior, {bound:.4g}{physical}, so the "
+                f"data limit it on one side only. {'It may be 0' if bound == 0 else 'Widen the prior if you can'}."
+            )
 
 
-def about_chains(card: ModelCard, draws: np.ndarray) -> Iterator[str]:
-    """Gelman and Rubin's R-hat, of (chain, draw, parameter) values."""
+def _about_chains(card: ModelCard, draws: np.ndarray) -> Iterator[str]:
+    """By Gelman and Rubin's R-hat."""
     if len(draws) > 1:
         between, within = draws.mean(axis=1).var(axis=0, ddof=1), draws.var(axis=1).mean(axis=0)
         if apart := np.array(card.parameters)[within + between > _MOST_R_HAT**2 * within].tolist():
@@ -50,15 +96,10 @@ def about_chains(card: ModelCard, draws: np.ndarray) -> Iterator[str]:
             )
 
 
-def about_misfit(layout: Layout, observed: np.ndarray, predicted: np.ndarray) -> Iterator[str]:
-    """Test the fit against its predictions, and name the statistics that fail."""
-    return about_goodness(goodness(layout, observed, predicted))
-
-
-def about_goodness(test: Goodness) -> Iterator[str]:
+def _about_goodness(test: Goodness) -> Iterator[str]:
     if missed := test.missed(MISFIT_LEVEL):
         yield (
             f"The model cannot reproduce these data (p = {test.p_value:.1g}): they differ from its simulations in "
             f"{', '.join(missed)}. The estimates are the model's best compromise, and their intervals "
-            "leave out that error. plots.predictions shows where the data lie."
+            "may leave out that error. plots.predictions shows where the data lie."
         )

@@ -54,6 +54,17 @@ class ModelCard(NamedTuple):
                     f"{found.get(aspect)!s:.120}. Use {self.name}.like(observed), which mirrors the data."
                 )
 
+    @property
+    def reported(self) -> dict[str, Rate]:
+        """Each parameter in turn, by the name under which it is reported: that of its rate, if it has one."""
+        physical = {rate.parameter: (name, rate) for name, rate in self.rates.items()}
+        return dict(physical.get(name, (name, Rate(name, 1.0, self.units.get(name, "1")))) for name in self.parameters)
+
+    @property
+    def factors(self) -> np.ndarray:
+        """What turns a row of parameters into the values that are `reported`."""
+        return np.array([rate.factor for rate in self.reported.values()])
+
     def label(self, theta: np.ndarray, dims: tuple[str, ...]) -> xr.Dataset:
         """The parameters, which lie along the last axis, and then their rates."""
         values = dict(zip(self.parameters, np.moveaxis(theta, -1, 0), strict=True))

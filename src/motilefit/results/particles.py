@@ -20,13 +20,13 @@ class Particles(NamedTuple):
         return float(self.weight.sum() ** 2 / (self.weight**2).sum())
 
 
-def resample(chains: Sequence[Particles], generator: np.random.Generator) -> np.ndarray:
+def resample(chains: Sequence[Particles], generator: np.random.Generator, draws: int | None = None) -> np.ndarray:
     """Unweighted (chain, draw, parameter) values that do not look better than they are.
 
-    No chain gives more draws than the weakest one is worth. Systematic resampling keeps the copies of a
-    particle next to each other, where ArviZ's ESS sees them as autocorrelation.
+    By default no chain gives more draws than the weakest one is worth. Systematic resampling keeps the copies of
+    a particle next to each other, where ArviZ's ESS sees them as autocorrelation.
     """
-    draws = int(min(chain.effective_size for chain in chains) + 1e-6)
+    draws = draws or int(min(chain.effective_size for chain in chains) + 1e-6)
     picked = []
     for chain in chains:
         ladder = np.cumsum(chain.weight)

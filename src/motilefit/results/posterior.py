@@ -2,8 +2,7 @@
 
 import os
 import tempfile
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from typing import Any
 
@@ -13,8 +12,8 @@ import xarray as xr
 from ..running.seeds import Streams
 from ..running.storage import stamp
 from ..stats.selection import Layout
-from .cautions import FitWarning, about_chains, about_goodness, about_parameters
-from .goodness import goodness
+from .cautions import cautions_about, limits_of, warn_of
+from .goodness import Goodness, goodness
 from .labels import ModelCard, label_predictive, provenance, to_json
 from .particles import Particles, resample
 
@@ -22,7 +21,14 @@ PRIOR_DRAWS = 1000
 _DRAWS = ("chain", "draw")
 
 
-def build_posterior(
+def build_posterior(chains: Sequence[Particles], *, settings: dict[str, Any], **parts: Any) -> Any:
+    """The whole result from what `posterior_groups` takes. The user is warned of its cautions."""
+    groups, cautions = posterior_groups(chains, **parts)
+    warn_of(cautions, stacklevel=4)
+    return assemble("posterior", groups, parts["card"], parts["streams"], settings, cautions)
+
+
+def posterior_groups(
     chains: Sequence[Particles],
     *,
     card: ModelCard,
@@ -32,41 +38,58 @@ def build_posterior(
     prior_draws: np.ndarray,
     bounds: np.ndarray,
     streams: Streams,
-    settings: dict[str, Any],
     cautions: Sequence[str] = (),
     reference: np.ndarray | None = None,
-) -> Any:
-    """`predict` gives a row of statistics for each row of parameters.
+) -> tuple[dict[str, xr.Dataset], list[str]]:
+    """The groups of a posterior, and all of its cautions.
 
-    The fit is tested against those predictions or, if they are only approximate, against the simulations in
-    `reference`.
+    `predict` gives a row of statistics for each row of parameters. The fit is tested against those predictions or,
+    if they are only approximate, against the simulations in `reference`.
     """
     draws = resample(chains, streams.child("resampling").generator())
-    pooled = draws.reshape(-1, draws.shape[-1])
-    predicted = predict(pooled)
+    predicted = predict(draws.reshape(-1, draws.shape[-1]))
     test = goodness(layout, observed, predicted if reference is None else reference)
-    cautions = [
-        *about_goodness(test),
-        *cautions,
-        *about_chains(card, draws),
-        *about_parameters(card, pooled, prior_draws, bounds),
-    ]
-    attributes = {**stamp("posterior"), **provenance(card, streams.seed, settings), "cautions": to_json(cautions)}
     groups = {
-        "/": xr.Dataset(attrs=attributes),
-        "posterior": card.label(draws, _DRAWS).assign_attrs(attributes),
-        "posterior_predictive": label_predictive(layout, predicted.reshape(*draws.shape[:2], -1), _DRAWS),
+        **common_groups(card, layout, observed, draws, predicted, prior_draws, test),
+        "weighted_particles": label_particles(card, chains),
+    }
+    return groups, cautions_about(card, draws, limits_of(draws, prior_draws, bounds), test, cautions)
+
+
+def common_groups(
+    card: ModelCard,
+    layout: Layout,
+    observed: np.ndarray,
+    draws: np.ndarray,
+    predicted: np.ndarray,
+    prior_draws: np.ndarray,
+    test: Goodness,
+) -> dict[str, xr.Dataset]:
+    """What the result of every fit holds. `predicted` has the rows of each chain in turn."""
+    return {
+        "posterior": card.label(draws, _DRAWS),
+        "posterior_predictive": label_predictive(layout, predicted.reshape(len(draws), -1, len(observed)), _DRAWS),
         "prior": card.label(prior_draws[None], _DRAWS),
         "observed_data": label_predictive(layout, observed, ()),
         "goodness_of_fit": test.to_dataset(),
-        "weighted_particles": _weighted(card, chains),
     }
-    for caution in cautions:
-        warnings.warn(caution, FitWarning, stacklevel=3)
-    return to_arviz(xr.DataTree.from_dict(groups))
 
 
-def _weighted(card: ModelCard, chains: Sequence[Particles]) -> xr.Dataset:
+def assemble(
+    kind: str,
+    groups: Mapping[str, xr.Dataset],
+    card: ModelCard,
+    streams: Streams,
+    settings: dict[str, Any],
+    cautions: Sequence[str],
+) -> Any:
+    """A result, with the record of how it was made."""
+    attributes = {**stamp(kind), **provenance(card, streams.seed, settings), "cautions": to_json(cautions)}
+    labelled = {"/": xr.Dataset(attrs=attributes), **groups, "posterior": groups["posterior"].assign_attrs(attributes)}
+    return to_arviz(xr.DataTree.from_dict(labelled))
+
+
+def label_particles(card: ModelCard, chains: Sequence[Particles]) -> xr.Dataset:
     dims, size = ("chain", "particle"), max(len(chain.weight) for chain in chains)
 
     def stack(arrays: list[np.ndarray], fill: float) -> np.ndarray:

@@ -4,35 +4,103 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .ridge import Ridge, ridge
+from ...running.seeds import Streams
+from .model_error import MISFIT_SCORE, model_error
+from .ridge import Ridge
+
+#: A summary's error is nearly all model error if that makes it this many times as large.
+_MOSTLY_MODEL_ERROR = 3
 
 
 class LearnedSummaries(NamedTuple):
-    """Regression estimates of the parameters, in units of their own errors.
+    """Regression estimates of the parameters, in units of their own errors. A first axis may hold data sets.
 
     In those units a distance means the same for every parameter, and a parameter that the statistics cannot
     predict has a summary that hardly varies, so it costs no simulations.
     """
 
-    regression: Ridge
+    slopes: np.ndarray
     error: np.ndarray
+    #: How much further the parameters of new data lie from their summaries than those of the training rows do.
+    optimism: np.ndarray
+    #: The SD of the noise to add to each simulated statistic, for data that the model cannot produce.
+    model_error: np.ndarray
+    #: Whether `error` is nearly all model error, which is only a rough guess.
+    guessed: np.ndarray
 
-    def __call__(self, rows: np.ndarray) -> np.ndarray:
-        return self.regression.predict(rows) / self.error
+    def of(self, data_set: int) -> "LearnedSummaries":
+        return LearnedSummaries(*(field[data_set] for field in self))
 
-    @property
-    def held_out(self) -> np.ndarray:
-        """The summaries of the training rows, each learned without that row."""
-        return self.regression.held_out / self.error
-
-
-def learn_summaries(theta: np.ndarray, rows: np.ndarray, weights: np.ndarray | None = None) -> LearnedSummaries:
-    regression = ridge(rows, theta, weights)
-    error = np.sqrt(np.average((regression.held_out - theta) ** 2, axis=0, weights=weights))
-    return LearnedSummaries(regression, np.maximum(error, 1e-6 * theta.std(axis=0) + 1e-300))
+    def offsets(self, rows: np.ndarray, observed: np.ndarray, generator: np.random.Generator) -> np.ndarray:
+        """The summaries of simulations less those of one data set."""
+        if self.model_error.any():
+            rows = rows + self.model_error * generator.standard_normal(rows.shape)
+        return (rows - observed) @ self.slopes
 
 
-def nearest(offsets: np.ndarray, count: int) -> np.ndarray:
-    """The indices of the shortest rows, in their original order, so that they stay independent draws."""
-    squares = np.einsum("ij,ij->i", offsets, offsets)
-    return np.sort(np.argpartition(squares, min(count, len(squares)) - 1)[:count])
+class SummaryLearner:
+    """Regressions of `theta` on `rows`. Both have a first axis of data sets, or of length 1 to serve any data."""
+
+    def __init__(self, theta: np.ndarray, rows: np.ndarray, weights: np.ndarray | None = None) -> None:
+        self.theta, self.rows, self.weights = theta, rows, weights
+        self.ridge = Ridge(rows, weights)
+        self.without_misfit = _summaries(self.ridge, theta)
+
+    def for_data(self, observed: np.ndarray) -> LearnedSummaries:
+        """The summaries for each row of observed statistics, which allow for any misfit."""
+        repeats = len(observed) // len(self.rows)
+        learned = LearnedSummaries(*(np.repeat(field, repeats, axis=0) for field in self.without_misfit))
+        outlying = abs(self.ridge.standard_scores(observed[:, None])).max(axis=(1, 2)) > MISFIT_SCORE
+        for index in np.flatnonzero(outlying):
+            source = index // repeats
+            theta, rows = self.theta[source], self.rows[source]
+            if (noise := model_error(theta, rows, observed[index])).any():
+                noisy = _summaries(Ridge(rows, None if self.weights is None else self.weights[source], noise), theta)
+                guessed = (noisy.error > _MOSTLY_MODEL_ERROR * learned.error[index]).any()
+                for field, value in zip(learned, noisy._replace(model_error=noise, guessed=guessed), strict=True):
+                    field[index] = value
+        return learned
+
+
+def learn_offsets(
+    theta: np.ndarray, rows: np.ndarray, observed: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[LearnedSummaries, np.ndarray]:
+    """Learn summaries for each data set from rows of its own, and give those rows' offsets from the data."""
+    learned = SummaryLearner(theta, rows, weights).for_data(observed)
+    return learned, offsets_of(learned, rows, observed, Streams(0))
+
+
+def offsets_of(learned: LearnedSummaries, rows: np.ndarray, observed: np.ndarray, streams: Streams) -> np.ndarray:
+    """`LearnedSummaries.offsets` for several data sets, each with rows of its own."""
+    offsets = rows @ learned.slopes - observed[:, None] @ learned.slopes
+    for index in np.flatnonzero(learned.model_error.any(axis=1)).tolist():
+        offsets[index] = learned.of(index).offsets(rows[index], observed[index], streams.generator())
+    return offsets
+
+
+def _summaries(ridge: Ridge, theta: np.ndarray) -> LearnedSummaries:
+    fit = ridge.fit(theta)
+
+    def optimism(freedom: np.ndarray) -> np.ndarray:
+        used = np.clip(freedom / ridge.effective_rows, 0, 0.9)
+        return np.sqrt((1 + used) / (1 - used))
+
+    error = np.sqrt(fit.residual_variance) * optimism(fit.freedom)
+    error = np.maximum(error, 1e-6 * theta.std(axis=-2) + 1e-300)
+    return LearnedSummaries(
+        slopes=fit.slopes / error[..., None, :],
+        error=error,
+        # The adjustment allows for one slope on each summary by itself.
+        optimism=optimism(fit.freedom - theta.shape[-1]),
+        model_error=np.zeros(fit.slopes.shape[:-1]),
+        guessed=np.zeros(error.shape[:-1], bool),
+    )
+
+
+def squared_lengths(offsets: np.ndarray) -> np.ndarray:
+    return np.einsum("...j,...j->...", offsets, offsets)
+
+
+def nearest(distances: np.ndarray, count: int) -> np.ndarray:
+    """The indices of the least along the last axis, in their original order, so that they stay independent draws."""
+    return np.sort(np.argpartition(distances, min(count, distances.shape[-1]) - 1)[..., :count])

@@ -22,6 +22,12 @@ def mad_scales(rows: np.ndarray) -> np.ndarray:
     return scales
 
 
+def mad_units(values: np.ndarray, columns: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
+    """The units of some columns of a table in which the distance is Euclidean. Their statistics have these `sizes`."""
+    scales = np.concatenate([mad_scales(values[:, [column]]) for column in columns])
+    return scales * np.sqrt(np.repeat(sizes, sizes))
+
+
 def mad_distances(rows: np.ndarray, observed: np.ndarray, scales: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
     """The root of the sum, over statistics of these `sizes`, of the mean squared scaled difference.
 

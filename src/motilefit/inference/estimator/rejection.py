@@ -1,88 +1,129 @@
-"""Rejection ABC on plain arrays: which rows of a table are near the data, and what they predict."""
+"""Rejection ABC on plain arrays: select the simulations that lie nearest to the data, and then adjust them."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from .learning import LearnedSummaries, learn_summaries, nearest
-from .mad import mad_distances, mad_scales
+from ...running.seeds import Streams
+from .adjustment import adjust
+from .interface import Draws, Simulations
+from .learning import LearnedSummaries, SummaryLearner, nearest, offsets_of, squared_lengths
 
 _CHUNK = 20_000  # rows handled at once, and the most that summaries are learned from
-_NEIGHBOURS = 30
+_VALUES_AT_ONCE = 1_000_000  # over all the data sets that are handled together
+_NARROWING = 8
+_POOL_A_DRAW, _SMALLEST_POOL = 3, 1600
 
 
 class Rejection:
-    """Some columns of a table, and its rows that are defined in all of them.
+    """An estimator that keeps `count` simulations for each chain, from a share of the table that is the chain's own.
 
-    What does not depend on the data is computed once, and the table is never copied whole.
+    They are ranked by learned summaries or, if the statistics' `units` are given, by the paper's distance.
     """
 
-    def __init__(self, theta: np.ndarray, values: np.ndarray, columns: np.ndarray) -> None:
-        self.theta, self.values, self.columns = theta, values, columns
-        every = np.arange(len(theta))
-        self.defined = every[np.concatenate([np.isfinite(rows).all(axis=1) for rows in self._chunks(every)])]
+    def __init__(
+        self,
+        simulations: Simulations,
+        count: int,
+        chains: int = 1,
+        *,
+        adjustment: str | None = "bounded",
+        units: np.ndarray | None = None,
+    ) -> None:
+        self.simulations, self.count, self.chains = simulations, count, chains
+        self.adjustment, self.units = adjustment, units
 
-    def take(self, index: np.ndarray) -> np.ndarray:
-        return self.values[np.ix_(index, self.columns)]
+    def draws(self, observed: np.ndarray) -> Draws:
+        return self.draws_and_misfit(observed)[0]
 
-    def by_mad(self, observed: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
-        """The paper's distance of each defined row."""
-        return np.concatenate(
-            [mad_distances(rows, observed, self._scales, sizes) for rows in self._chunks(self.defined)]
-        )
+    def draws_and_misfit(self, observed: np.ndarray) -> tuple[Draws, np.ndarray]:
+        """The draws, and whether each data set lies beyond the simulations that are nearest to it."""
+        width = max(len(self.simulations.columns) / _NARROWING, self.simulations.theta.shape[1])
+        together = max(int(_VALUES_AT_ONCE / (len(self.simulations.rows) * width)), 1)
+        groups = np.array_split(observed, -(-len(observed) // together))
+        selections = zip(*(self._select(group) for group in groups), strict=True)
+        rows, distance, offsets, *fields = (np.concatenate(parts) for parts in selections)
+        learned = LearnedSummaries(*fields) if fields else None
 
-    def by_learning(self, observed: np.ndarray, pool: int, own_row: int = -1) -> tuple[np.ndarray, np.ndarray]:
-        """About `pool` rows around the data, and their learned summaries less those of the data.
+        theta = self.simulations.theta[rows]
+        adjusted = adjust(theta, offsets, np.ones(rows.shape), self.simulations.support, self.adjustment, learned)
+        misfit = np.zeros(len(observed), bool) if learned is None else learned.model_error[:: self.chains].any(axis=1)
+        shape = (len(observed), self.chains, self.count)
+        rows = rows.reshape(shape)
+        return Draws(adjusted.reshape(*shape, -1), rows, distance.reshape(shape), rows), np.asarray(misfit)
+
+    def _select(self, observed: np.ndarray) -> tuple[np.ndarray, ...]:
+        """For each chain of each data set: the rows, their distances, their offsets and any learned summaries."""
+        if self.units is not None:
+            distances = self._by_distance(observed, self.units)
+            kept = nearest_by_chain(distances, self.count, self.chains)
+            rows = self.simulations.rows[kept]
+            offsets, fields = self.simulations.statistics(rows) - observed[:, None], []
+            distances = np.sqrt(squared_lengths(offsets / self.units))
+        else:
+            pool, offsets, learned = self._by_learning(observed)
+            kept = nearest_by_chain(squared_lengths(offsets), self.count, self.chains)
+            rows, offsets = np.take_along_axis(pool, kept, axis=1), np.take_along_axis(offsets, kept[..., None], axis=1)
+            distances = np.sqrt(squared_lengths(offsets))
+            fields = [np.repeat(field, self.chains, axis=0) for field in learned]
+        return *(array.reshape(-1, self.count, *array.shape[2:]) for array in (rows, distances, offsets)), *fields
+
+    def _by_distance(self, observed: np.ndarray, units: np.ndarray) -> np.ndarray:
+        """Each row's squared distance from each data set, less a constant for each data set."""
+        centre = observed.mean(axis=0)
+        points = ((values - centre) / units for values in self._chunks(self.simulations.rows))
+        return np.hstack([squared_lengths(part) - 2 * (observed - centre) / units @ part.T for part in points])
+
+    def _by_learning(self, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray, LearnedSummaries]:
+        """A pool of rows around each data set, and their learned summaries less those of the data.
 
         A linear fit is crude over the whole prior and good over a small part, so the summaries are learned
         again each time that the rows are narrowed. Rows are chosen by their statistics and never by their
         parameters, which leaves the distribution of the parameters given the statistics as it was.
-
-        If the data are the table's `own_row`, their summaries are those that were learned without it.
         """
-        index, (summaries, learned) = self.defined, self._over_the_prior
-        while True:
-            own = learned[index == own_row]
-            offsets = learned - (own if len(own) else summaries(observed))
-            if len(index) <= pool:
-                return index, offsets
-            index = index[nearest(offsets, max(pool, len(index) // 8))]
-            summaries, learned = self._learn(index)
+        learner, summaries = self._over_the_prior
+        learned = learner.for_data(observed)
+        pool = np.broadcast_to(self.simulations.rows, (len(observed), len(summaries)))
+        offsets = summaries - observed[:, None] @ learned.slopes
+        for index in np.flatnonzero(learned.model_error.any(axis=1)).tolist():
+            own, generator = learned.of(index), Streams(0).generator()
+            offsets[index] = np.vstack(
+                [own.offsets(rows, observed[index], generator) for rows in self._chunks(pool[0])]
+            )
+
+        wanted = max(_POOL_A_DRAW * self.count * self.chains, _SMALLEST_POOL)
+        while pool.shape[1] > wanted:
+            size = pool.shape[1] // _NARROWING
+            size = size if size > 2 * wanted else wanted
+            pool = np.take_along_axis(pool, nearest(squared_lengths(offsets), size), axis=1)
+            parts, streams = self._chunks(pool), Streams(0).child(size)
+            first = next(parts)
+            learned = SummaryLearner(self._folded[pool[:, :_CHUNK]], first).for_data(observed)
+            each = (offsets_of(learned, rows, observed, streams) for rows in itertools.chain([first], parts))
+            offsets = np.concatenate(list(each), axis=1)
+        return pool, offsets, learned
 
     @cached_property
-    def _scales(self) -> np.ndarray:
-        return np.concatenate([mad_scales(self.values[:, [column]]) for column in self.columns])
+    def _folded(self) -> np.ndarray:
+        """Statistics tend to be more nearly linear in these than in the parameters themselves."""
+        return self.simulations.support.fold(self.simulations.theta)
 
     @cached_property
-    def _over_the_prior(self) -> tuple[LearnedSummaries, np.ndarray]:
-        return self._learn(self.defined)
+    def _over_the_prior(self) -> tuple[SummaryLearner, np.ndarray]:
+        """What does not depend on the data is computed once."""
+        rows = self.simulations.rows[None, :_CHUNK]
+        learner = SummaryLearner(self._folded[rows], self.simulations.statistics(rows))
+        slopes = learner.without_misfit.slopes[0]
+        rest = self._chunks(self.simulations.rows[_CHUNK:])
+        return learner, np.vstack([values @ slopes for values in itertools.chain([learner.rows[0]], rest)])
 
-    def _learn(self, index: np.ndarray) -> tuple[LearnedSummaries, np.ndarray]:
-        summaries = learn_summaries(self.theta[index[:_CHUNK]], self.take(index[:_CHUNK]))
-        return summaries, np.vstack([summaries.held_out, *(summaries(rows) for rows in self._chunks(index[_CHUNK:]))])
-
-    def _chunks(self, index: np.ndarray) -> Iterator[np.ndarray]:
-        return (self.take(index[start : start + _CHUNK]) for start in range(0, len(index), _CHUNK))
+    def _chunks(self, rows: np.ndarray) -> Iterator[np.ndarray]:
+        starts = range(0, rows.shape[-1], _CHUNK)
+        return (self.simulations.statistics(rows[..., start : start + _CHUNK]) for start in starts)
 
 
-class Predictor:
-    """Statistics at any parameters without simulating: a nearby row's, moved along the local trend."""
-
-    def __init__(self, theta: np.ndarray, values: np.ndarray) -> None:
-        self.theta, self.values, self.scale = theta, values, theta.std(axis=0)
-        self.tree = KDTree(theta / self.scale)
-        self.lowest, self.highest = np.fmin.reduce(values), np.fmax.reduce(values)
-
-    def __call__(self, theta: np.ndarray, columns: np.ndarray, generator: np.random.Generator) -> np.ndarray:
-        _, around = self.tree.query(theta / self.scale, k=min(_NEIGHBOURS, len(self.theta)))
-        chosen = around[np.arange(len(theta)), generator.integers(around.shape[1], size=len(theta))]
-        local = np.unique(around)
-        rows = self.values[np.ix_(local, columns)]
-        complete = np.isfinite(rows).all(axis=0)
-        design = np.column_stack([np.ones(len(local)), (self.theta[local] - theta.mean(axis=0)) / self.scale])
-        slopes = np.linalg.lstsq(design, np.where(complete, rows, 0))[0][1:]
-        moved = self.values[np.ix_(chosen, columns)] + (theta - self.theta[chosen]) / self.scale @ slopes
-        # The trend must not carry a count below 0, or any statistic past what the model was seen to do.
-        return np.clip(moved, self.lowest[columns], self.highest[columns])
+def nearest_by_chain(distances: np.ndarray, count: int, chains: int) -> np.ndarray:
+    """Deal the columns among the chains, and give each row the `count` nearest of each chain in turn."""
+    return np.hstack([nearest(distances[:, chain::chains], count) * chains + chain for chain in range(chains)])

@@ -9,11 +9,11 @@ from scipy.stats import norm
 from tqdm.auto import tqdm
 
 from ...inference.simulator import Simulator
-from ...results.cautions import about_misfit
-from ...results.labels import ModelCard, label_predictive, provenance, to_json
-from ...results.posterior import PRIOR_DRAWS, import_arviz, to_arviz, to_tree
+from ...results.cautions import cautions_about, limits_of
+from ...results.goodness import goodness
+from ...results.labels import ModelCard, label_predictive
+from ...results.posterior import PRIOR_DRAWS, assemble, import_arviz, to_arviz, to_tree
 from ...running.seeds import Streams
-from ...running.storage import stamp
 from .chains import Stage
 
 az = import_arviz()
@@ -76,24 +76,23 @@ def build_estimate(
         central = draws[:, :: max(1, draws.shape[1] // _PREDICTIONS_A_CHAIN)]
         predicted = simulator.predict(central.reshape(-1, draws.shape[2]), streams, workers=workers, bar=bar)
         groups["posterior_predictive"] = label_predictive(layout, predicted.reshape(*central.shape[:2], -1), _DRAWS)
-        # Simulations that lack the measurement noise are not meant to look like the data.
-        cautions = [] if settings["measurement_noise"] else [*about_misfit(layout, observed, predicted)]
-        cautions += [
+        # Simulations that lack the measurement noise are not meant to look like the data, so none are tested.
+        test = goodness(layout, observed, predicted[:0] if settings["measurement_noise"] else predicted)
+        groups["goodness_of_fit"] = test.to_dataset()
+        cautions = cautions_about(card, draws, limits_of(draws, prior_draws, simulator.prior.bounds), test) + [
             f"{name} is not identifiable from these data: its variance goes as K^{power:.2f} with K clones, where "
             "1/K is expected. Many values fit equally well, and its interval is that of one clone."
             for name, power in zip(card.parameters, slope, strict=True)
             if power >= _STEEP
         ]
-    attributes = {**stamp("estimate"), **provenance(card, streams.seed, settings), "cautions": to_json(cautions)}
     groups |= {
-        "/": xr.Dataset(attrs=attributes),
-        "posterior": card.label(draws, _DRAWS).assign_attrs(attributes),
+        "posterior": card.label(draws, _DRAWS),
         "estimate": _table(card, rows),
         "prior": card.label(prior_draws[None], _DRAWS),
         **{f"tolerance_{number}": _labelled(card, walk) for number, walk in enumerate(walks, 1)},
         **{f"clones_{stage.clones}": _labelled(card, stage) for stage in stages},
     }
-    return to_arviz(xr.DataTree.from_dict(groups)), cautions
+    return assemble("estimate", groups, card, streams, settings, cautions), cautions
 
 
 def _fall_in_variance(stages: Sequence[Stage]) -> tuple[np.ndarray, np.ndarray]:

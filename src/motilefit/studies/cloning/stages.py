@@ -1,7 +1,6 @@
 """The maximum likelihood estimate by ABC data cloning: the start, the tolerances and the stages."""
 
 import itertools
-import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -12,12 +11,14 @@ from tqdm.auto import tqdm
 from ..._checks import positive_number, whole_number
 from ...abc.foreign import PyabcModel, squared_distances
 from ...abc.model import Model
-from ...inference.estimator.adjustment import adjust_rows
-from ...inference.pilot import run_pilot
+from ...inference.estimator.adjustment import adjust
+from ...inference.estimator.learning import squared_lengths
+from ...inference.pilot import Pilot
 from ...inference.simulator import Simulator
+from ...inference.widening import Problem, can_widen, pilot_alone
 from ...models.base import as_model
 from ...models.interface import ModelInterface
-from ...results.cautions import FitWarning
+from ...results.cautions import warn_of
 from ...running.job import Job, Workers
 from ...running.progress import progress_bar
 from ...running.seeds import Streams
@@ -101,7 +102,10 @@ def data_cloning(
         row = simulator.observe(observed)
         simulator.require_room(8 * chains * iterations * counts[-1])  # the last stage, if it is run again for longer
         job.identify("data_cloning", simulator.describe, data=row)
-        run = _Run(simulator, row, distance, streams, threads, bar)
+        pilot = None
+        if distance is None or can_widen(simulator.model):
+            (simulator, *_), pilot = pilot_alone(Problem(simulator, row, streams), prior, _PILOT, bar)
+        run = _Run(simulator, row, distance, pilot, streams, threads, bar)
         walks = run.lower_the_tolerance(chains, iterations // 4, counts[-1], final)
         stages = run.raise_the_clones(walks[-1], counts, iterations)
         settings = {
@@ -112,8 +116,7 @@ def data_cloning(
             **{"tolerances": [walk.tolerance for walk in walks], "simulations": run.simulations},
         }
         result, cautions = build_estimate(simulator, row, walks, stages, streams, settings, threads, bar)
-    for caution in cautions:
-        warnings.warn(caution, FitWarning, stacklevel=2)
+    warn_of(cautions)
     return result
 
 
@@ -132,15 +135,25 @@ class _Run:
     """Making one finds the distance, and the draws near the data from which the chains will start."""
 
     def __init__(
-        self, simulator: Simulator, observed: np.ndarray, distance: Any, streams: Streams, workers: int, bar: tqdm
+        self,
+        simulator: Simulator,
+        observed: np.ndarray,
+        distance: Any,
+        pilot: Pilot | None,
+        streams: Streams,
+        workers: int,
+        bar: tqdm,
     ) -> None:
         self.simulator, self.observed, self.streams, self.workers, self.bar = simulator, observed, streams, workers, bar
         self.known, self.simulations, region = np.isfinite(observed), 0, simulator.prior
         self.squares: Callable[[np.ndarray, np.ndarray], np.ndarray]
-        if distance is None:
-            pilot = run_pilot(simulator, observed, _PILOT, streams, workers=workers, bar=bar)
-            region, self.simulations, goal = pilot.prior, pilot.simulations, pilot.summaries(observed[self.known])
-            self.squares = lambda _, rows: np.linalg.norm(pilot.summaries(rows[:, self.known]) - goal, axis=1) ** 2
+        if pilot is not None:
+            self.simulations = pilot.simulations
+        if pilot is not None and distance is None:
+            region, noise = pilot.prior, streams.child("model error").generator()
+            self.squares = lambda _, rows: squared_lengths(
+                pilot.summaries.offsets(rows[:, self.known], observed[self.known], noise)
+            )
         theta = region.sample(_START, streams.child("start").generator())
         rows = self._simulate(theta, streams.child("start").seeds(_START))
         if distance is not None:
@@ -205,5 +218,5 @@ class _Run:
         offsets = walk.offsets.reshape(len(walk.pooled), -1)[first]
         if len(theta) < 20 or not np.isfinite(offsets).all():
             return walk.pooled.mean(axis=0)
-        adjusted = adjust_rows(theta, offsets, repeats.astype(float), self.simulator.prior.bounds, "bounded")
+        (adjusted,) = adjust(theta[None], offsets[None], repeats[None], self.simulator.prior.support, "bounded")
         return np.average(adjusted, axis=0, weights=repeats)

@@ -14,6 +14,7 @@ from ...inference.prior import prior_of
 from ...inference.runner import Runner
 from ...inference.simulator import Simulator
 from ...models.base import as_row
+from ...models.interface import ModelInterface
 from ...models.lattice.exclusion import ExclusionProcess
 from ...results.labels import ModelCard, provenance
 from ...running.job import Job, Workers
@@ -61,7 +62,7 @@ def compare_designs(
         The size of each design's table over the prior. Very narrow posteriors get small tables of their own too.
     data_sets : int
         How many simulated data sets rank the sets of statistics. As many others then score them, so that the
-        winner's gain is not flattered by its luck.
+        winner's gain is not flattered by chance.
     largest_set : int
         The most statistics to combine.
     accept : float, optional
@@ -116,6 +117,7 @@ def _prepare(
 ) -> dict[str, Design]:
     """Try every design before any long work."""
     runners = {name: Runner(model) for name, model in designs.items()}
+    designs = {name: runner.model for name, runner in runners.items()}
     _require_one_prior(designs, prior)
     # Every design meets the same true parameters, so that their differences are measured well.
     truths = {name: _truths(model, prior, truth, count, job.streams) for name, model in designs.items()}
@@ -123,7 +125,7 @@ def _prepare(
     tracked = next(filter(has_tracks, samples.values()), None)
     prepared = {}
     for name, model in designs.items():
-        own = PARKER_2018 if isinstance(model, ExclusionProcess) else getattr(model, "statistics", ())
+        own = PARKER_2018 if isinstance(model, ExclusionProcess) else model.statistics
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", RuntimeWarning)  # from a user's mean over no tracks
             chosen = measurable(select(own if statistics is None else statistics), samples[name], tracked)
@@ -135,7 +137,7 @@ def _prepare(
     return prepared
 
 
-def _require_one_prior(designs: Mapping[str, Any], prior: Any) -> None:
+def _require_one_prior(designs: Mapping[str, ModelInterface], prior: Any) -> None:
     """A wider prior would pass for a better design."""
     ranges = {}
     for name, model in designs.items():
@@ -152,7 +154,7 @@ def _require_one_prior(designs: Mapping[str, Any], prior: Any) -> None:
             )
 
 
-def _truths(model: Any, prior: Any, truth: Any, count: int, streams: Streams) -> np.ndarray:
+def _truths(model: ModelInterface, prior: Any, truth: Any, count: int, streams: Streams) -> np.ndarray:
     used, card = prior_of(model, prior), ModelCard.of(model)
     if truth is None:
         return used.sample(count, streams.child("truths").generator())

@@ -7,19 +7,20 @@ import pandas as pd
 from scipy.special import xlogy
 from tqdm.auto import tqdm
 
-from .._checks import positive_number
-from ..data.assay import Assay
-from ..data.assay_batch import AssayBatch
-from ..data.units import Duration, to_hours
-from ..results.labels import provenance
-from ..running.progress import progress_bar
-from ..running.seeds import Streams
-from ..running.storage import stamp
-from ..running.threads import count_workers, run_in_batches
-from .prediction import Fitted, imaged_at
+from ..._checks import positive_number
+from ...data.assay import Assay
+from ...data.assay_batch import AssayBatch
+from ...data.units import Duration, to_hours
+from ...inference.runner import Runner
+from ...results.labels import provenance
+from ...running.progress import progress_bar
+from ...running.storage import stamp
+from ...running.threads import run_in_batches
+from .fitted import Fitted, Source, imaged_at
 
 _IMAGES = 48
-_FIRST_STEPS = 1152  # 48 h at the paper's step
+#: Hours after the first image. An image so late is a whole number of any usual step of a model, to within 1%.
+_EARLIEST, _FIRST_SPAN = 2.5, 48.0
 _MOST_UNFINISHED = 0.03  # too few to move the 90% interval
 _EMPTIER = 3  # how many times denser than a scratch the rest of the well must be
 _EVIDENCE = 12.0  # log likelihood ratio; the emptiest band of a uniform well rarely reaches 8
@@ -62,17 +63,17 @@ def forecast(
             raise ValueError(f"{name} is {share}, but it must be a share of at most 1, such as 0.9.")
     if not isinstance(observed, Assay):
         raise TypeError(f"forecast needs an Assay from read_assay, but got {type(observed).__name__}.")
-    source, limit, rows = Fitted(posterior, model, draws, seed, "forecast"), to_hours(horizon, "horizon"), {}
+    fitted, limit, rows = Fitted(posterior, observed, model, draws, seed, "forecast"), to_hours(horizon, "horizon"), {}
     with progress_bar("Forecasting", show=progress) as bar:
-        for well, theta, streams in source.wells(observed):
+        for well, source in fitted.wells(observed):
             goals = (confluence, closure)
-            times = _times(source, well, theta, goals, limit, streams, count_workers(workers), bar)
+            times = _times(fitted, well, source, goals, limit, workers, bar)
             for event, own in zip(("confluence", "closure"), times.T, strict=False):
                 rows[well.names[0], event] = np.quantile(own, [0.5, 0.05, 0.95], method="inverted_cdf")
     index = pd.MultiIndex.from_tuples(list(rows), names=["well", "event"])
     table = pd.DataFrame(list(rows.values()), index, ["median_h", "low_90_h", "high_90_h"])
     settings = {"confluence": confluence, "closure": closure, "horizon (h)": limit, "draws": draws}
-    table.attrs = {**stamp("forecast"), **provenance(source.card, source.streams.seed, settings)}
+    table.attrs = {**stamp("forecast"), **provenance(fitted.card, fitted.streams.seed, settings)}
     return table
 
 
@@ -92,40 +93,42 @@ def find_scratch(batch: AssayBatch) -> tuple[int, int, int] | None:
 
 
 def _times(
-    source: Fitted,
+    fitted: Fitted,
     well: Assay,
-    theta: np.ndarray,
+    source: Source,
     goals: tuple[float, float],
     limit: float,
-    streams: Streams,
-    workers: int,
+    workers: int | None,
     bar: tqdm,
 ) -> np.ndarray:
     """By (draw, event). A few draws find how long the runs must be, and then all are run."""
-    scratch, mirror, start = find_scratch(well.batch), source.mirror(well), well.wells[0].initial.time
-    if limit < start + mirror.step_hours:
-        raise ValueError(f"horizon is {limit:g} h, but it must be later than the first image, at {start:g} h.")
-    theta, most = theta[mirror.possible(theta)], int((limit - start) / mirror.step_hours + 1e-6)
+    scratch, (start, second, *_) = find_scratch(well.batch), well.batch.schedule.image_times[0]
+    earliest = min(_EARLIEST, second - start)
+    if limit < start + earliest:
+        raise ValueError(f"horizon is {limit:g} h, but it must be {earliest:g} h or more later than the first image.")
 
-    def run(rows: np.ndarray, steps: int) -> np.ndarray:
+    def run(span: float, *, few: bool) -> np.ndarray:
         # Images are closer together at first, so that an early event is timed as well as a late one.
-        hours = start + mirror.step_hours * np.unique(np.ceil(steps * np.linspace(0, 1, _IMAGES) ** 1.5))
-        model, seeds = source.mirror(imaged_at(well, hours[1:], tracks=False)), streams.child(steps).seeds(len(rows))
-        result = np.empty((len(rows), 1 + (scratch is not None)))
+        hours = start + np.unique(np.r_[0, earliest + (span - earliest) * np.linspace(0, 1, _IMAGES) ** 1.5])
+        runner = Runner(fitted.mirror(imaged_at(well, hours[1:], tracks=False)))
+        theta = source.theta_for(runner.model)
+        theta = theta[runner.model.possible(theta)]
+        theta = theta[np.r_[theta.argmin(axis=0), :4]] if few else theta
+        seeds, result = source.streams.child(int(span)).seeds(len(theta)), np.empty((len(theta), 1 + bool(scratch)))
 
         def job(part: slice) -> None:
-            progress = _progress(model.simulate_batch(rows[part], seeds[part]), scratch)
+            progress = np.hstack([_progress(batch, scratch) for batch in runner.batches(theta[part], seeds[part])])
             result[part] = np.transpose(
                 [_crossing(own - goal, hours) for own, goal in zip(progress, goals, strict=False)]
             )
 
-        run_in_batches(job, len(rows), workers=workers, largest=model.largest_batch, bar=bar)
+        run_in_batches(job, len(theta), workers=runner.workers(workers), largest=runner.model.largest_batch, bar=bar)
         return result
 
-    steps = min(_FIRST_STEPS, most)
-    for rows in (theta[np.r_[theta.argmin(axis=0), :4]], theta):
-        while np.isinf(times := run(rows, steps)).mean(axis=0).max() > _MOST_UNFINISHED and steps < most:
-            steps = min(int(1.5 * steps), most)
+    span = min(_FIRST_SPAN, longest := limit - start)
+    for few in (True, False):
+        while np.isinf(times := run(span, few=few)).mean(axis=0).max() > _MOST_UNFINISHED and span < longest:
+            span = min(1.5 * span, longest)
     return times
 
 
@@ -136,7 +139,7 @@ def _progress(batch: AssayBatch, scratch: tuple[int, int, int] | None) -> list[n
         return [counts / batch.lattice.sites]
     axis, start, stop = scratch
     flags, share = (start <= batch.cells[:, axis]) & (batch.cells[:, axis] < stop), (stop - start) / batch.lattice[axis]
-    inside = np.add.reduceat(flags, batch.starts[:-1], dtype=np.int32).reshape(counts.shape)
+    inside = np.diff(np.r_[0, np.cumsum(flags, dtype=np.int32)][batch.starts]).reshape(counts.shape)
     return [counts / batch.lattice.sites, inside / share / (np.maximum(counts - inside, 1) / (1 - share))]
 
 

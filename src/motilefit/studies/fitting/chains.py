@@ -1,0 +1,54 @@
+"""Independent runs of ABC-SMC on one data set, within a budget of simulations."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tqdm.auto import tqdm
+
+from ...abc.smc import QUANTILE, Chain, run_chain, target_tolerance
+from ...inference.pilot import Pilot
+from ...inference.widening import Problem
+
+FEWEST_PARTICLES = 25
+LEAST_BUDGET_A_CHAIN = 500
+_PILOT_SHARE = 0.4
+
+
+class Effort(NamedTuple):
+    """What to spend on one data set."""
+
+    chains: int = 4
+    particles: int = 500
+    max_simulations: int = 100_000
+
+    @property
+    def pilot_budget(self) -> int:
+        return int(_PILOT_SHARE * self.max_simulations)
+
+
+def run_chains(problem: Problem, pilot: Pilot, effort: Effort, bar: tqdm) -> list[Chain]:
+    simulator, observed, streams = problem
+    share = (effort.max_simulations - pilot.simulations - 1) // effort.chains  # one went on the simulator's trial
+    # Leave room for twice the expected cost of the first generation, and for one prediction a particle.
+    size = min(effort.particles, int(share / (2 / (QUANTILE * pilot.defined) + 1)))
+    if size < FEWEST_PARTICLES:
+        raise ValueError(
+            f"max_simulations leaves room for only {size} particles a chain, and {FEWEST_PARTICLES} are needed. "
+            "Raise it."
+        )
+    seeds = streams.child("chains").seeds(effort.chains).tolist()
+    return [run_chain(simulator, pilot, observed, particles=size, budget=share - size, seed=s, bar=bar) for s in seeds]
+
+
+def about_stopping(runs: Sequence[Chain], budget: int) -> Iterator[str]:
+    worst, target = max(run.tolerance for run in runs), target_tolerance(runs[0].particles.theta.shape[1])
+    if any(run.out_of_budget for run in runs):
+        yield (
+            f"The budget of {budget:,} simulations ran out at a tolerance of {worst:.2g}, above the target of "
+            f"{target:.2g}, so the posterior leans more on the adjustment. Raise max_simulations."
+        )
+    elif worst > 3 * target:
+        yield (
+            f"Simulations stopped getting closer to the data at a tolerance of {worst:.2g}, far above the "
+            f"target of {target:.2g}. The model may be unable to produce these data with this prior."
+        )

@@ -1,0 +1,127 @@
+"""Fit a model to data."""
+
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from ..._checks import whole_number
+from ...inference.simulator import Simulator
+from ...inference.widening import Problem, pilot_alone
+from ...results.cautions import warn_of
+from ...results.posterior import PRIOR_DRAWS, assemble, posterior_groups
+from ...running.job import Job, Workers
+from ...running.progress import progress_bar
+from ...running.storage import PathLike
+from .chains import FEWEST_PARTICLES, LEAST_BUDGET_A_CHAIN, Effort, about_stopping, run_chains
+from .plates import fit_plates, has_wells_to_fit
+
+
+def fit(
+    model: Any,
+    observed: Any,
+    *,
+    statistics: Any = None,
+    prior: Any = None,
+    seed: int | None = None,
+    chains: int = 4,
+    particles: int = 500,
+    max_simulations: int = 100_000,
+    workers: Workers = None,
+    checkpoint: PathLike | None = None,
+    progress: bool = True,
+) -> Any:
+    """Estimate a model's parameters with pyabc's ABC-SMC.
+
+    A pilot finds the region that matches the data and learns one summary for each parameter there. Each chain
+    then runs until its tolerance is below the summaries' own noise, and is regression-adjusted within the prior.
+
+    Two or more real wells are each fitted in that way, and the result is for the cell line that they came from.
+
+    Parameters
+    ----------
+    model
+        For real wells, ``ExclusionProcess.like(observed)``.
+    observed
+        A data set of the model's design, or a dict of the values of its statistics.
+    statistics : list, optional
+        What to learn the summaries from. By default, the model's own.
+    prior : dict or pyabc distribution, optional
+        For parameters or their rates: a (low, high) range or a frozen SciPy distribution, as in
+        ``{"diffusivity": (0, 1000)}``. The others keep the model's prior, which widens if the data need it.
+    seed : int, optional
+        The result depends on this and not on `workers`. If it is left out, a fresh one is drawn and recorded.
+    chains : int
+        Independent runs.
+    particles : int
+        For each chain. Each of several wells gets a quarter as many, and fewer are used if `max_simulations` is too
+        small for them.
+    max_simulations : int
+        The most simulations of the whole data set to make. Each widening of the prior may add a pilot to that.
+    workers : int or dask.distributed.Client, optional
+        The number of threads, or a cluster to simulate on. By default, a thread for each core.
+    checkpoint : path, optional
+        A folder in which to keep progress. Called again, the job goes on from there to the same result, and with
+        no `seed` it uses the folder's. Progress made with another model, data, prior, statistic or seed is refused.
+    progress : bool
+        Whether to show progress bars.
+
+    Returns
+    -------
+    arviz.InferenceData or, under ArviZ 1, xarray.DataTree
+        With the groups `posterior`, `prior`, `observed_data`, `posterior_predictive`, `goodness_of_fit` and
+        `weighted_particles`. For two or more wells, `posterior` holds the parameters of the cell line's median well
+        and their `_well_spread`, and `wells` holds each well's own estimate.
+
+    Warns
+    -----
+    FitWarning
+        If the model cannot reproduce the data, the budget ran out, or a parameter is not informed or lies
+        against an edge of its prior.
+    """
+    effort = Effort(
+        whole_number(chains, "chains"),
+        whole_number(particles, "particles", least=FEWEST_PARTICLES),
+        whole_number(max_simulations, "max_simulations", least=LEAST_BUDGET_A_CHAIN * chains),
+    )
+    with Job(seed, workers, checkpoint) as job, progress_bar("Pilot", show=progress) as bar:
+        simulator = Simulator(model, statistics, prior, observed, job=job)
+        job.identify("fit", simulator.describe, data=simulator.observe(observed))
+        if has_wells_to_fit(simulator, observed):
+            (plate,) = fit_plates(simulator, {"": observed}, prior, effort, bar).values()
+            groups, cautions, facts = plate.groups(), plate.cautions, plate.settings()
+            simulator = plate.simulator
+        else:
+            simulator, groups, cautions, facts = _fit_whole(simulator, observed, prior, effort, bar)
+    settings = {"method": "fit", "statistics": simulator.layout.names, "prior": simulator.prior.description}
+    warn_of(cautions)
+    return assemble("posterior", groups, simulator.card, job.streams, settings | effort._asdict() | facts, cautions)
+
+
+def _fit_whole(
+    simulator: Simulator, observed: Any, prior: Any, effort: Effort, bar: tqdm
+) -> tuple[Simulator, dict[str, Any], list[str], dict[str, Any]]:
+    """The simulator that was used in the end, and the result's groups, cautions and settings."""
+    streams = simulator.job.streams
+    problem, pilot = pilot_alone(
+        Problem(simulator, simulator.observe(observed), streams), prior, effort.pilot_budget, bar
+    )
+    bar.set_description_str("Chains", refresh=False)
+    simulator, runs = problem.simulator, run_chains(problem, pilot, effort, bar)
+    groups, cautions = posterior_groups(
+        [run.particles for run in runs],
+        card=simulator.card,
+        layout=simulator.layout,
+        observed=problem.observed,
+        predict=lambda theta: simulator.predict(theta, streams, workers=simulator.threads, bar=bar),
+        prior_draws=simulator.prior.sample(PRIOR_DRAWS, streams.child("prior").generator()),
+        bounds=simulator.prior.bounds,
+        streams=streams,
+        cautions=list(about_stopping(runs, effort.max_simulations)),
+    )
+    facts = {
+        "region": pilot.prior.bounds,
+        "tolerances": [run.tolerance for run in runs],
+        "generations": [run.generations for run in runs],
+        "simulations": 1 + pilot.simulations + sum(run.simulations for run in runs),
+    }
+    return simulator, groups, cautions, facts

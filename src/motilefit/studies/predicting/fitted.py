@@ -1,0 +1,136 @@
+"""A posterior as a source of parameters, for the wells that it was fitted to or for others."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import xarray as xr
+
+from ..._checks import whole_number
+from ...data.assay import Assay
+from ...data.wells import Well
+from ...inference.hierarchy.interface import Population
+from ...inference.hierarchy.normal import new_replicates
+from ...models.base import as_model
+from ...models.defaults import recorded_model
+from ...models.interface import ModelInterface
+from ...results.labels import ModelCard, to_json
+from ...results.posterior import to_tree
+from ...results.replicates import SPREAD, cell_line
+from ...running.seeds import Streams
+from ..fitting.wells import OneWell, first_image_of, single_wells
+
+
+class Source(NamedTuple):
+    """The parameters with which to simulate one well, or a whole data set."""
+
+    #: By (chain, draw, parameter). They are in physical units, because another lattice or step gives a model's own
+    #: parameters another meaning.
+    draws: np.ndarray
+    whose: str
+    streams: Streams
+
+    def theta_for(self, model: ModelInterface) -> np.ndarray:
+        return self.draws.reshape(-1, self.draws.shape[-1]) / ModelCard.of(model).factors
+
+
+class Fitted:
+    """Making one checks that the posterior and the model belong together."""
+
+    def __init__(self, posterior: Any, observed: Any, model: Any, draws: int, seed: int | None, purpose: str) -> None:
+        self.tree: Any = to_tree(posterior)
+        if "model" not in self.tree.attrs or "posterior" not in self.tree.children:
+            raise ValueError(f"{purpose} needs a posterior that motilefit made, such as the result of fit.")
+        self.card, self.purpose = ModelCard.from_json(self.tree.attrs["model"]), purpose
+        self.group, self._settings = cell_line(self.tree["posterior"]), json.loads(self.tree.attrs["settings"])
+        if not all(name in self.group and np.isfinite(self.group[name]).all() for name in self.card.reported):
+            raise ValueError(f"This result has no finite draws of {', '.join(self.card.parameters)} to simulate.")
+        self.model = recorded_model(self.card.name, self.card.settings, observed) if model is None else as_model(model)
+        _require_same_model(self.card, self.model)
+        self.streams = Streams.from_seed(int(self.tree.attrs["seed"]) if seed is None else seed).child(purpose)
+        self._each = -(-whole_number(draws, "draws", least=20) // self.group.sizes["chain"])
+
+    def mirror(self, assay: Assay) -> ModelInterface:
+        if (model := self._for_data(assay)) is None:
+            raise ValueError(
+                f"{self.purpose} must simulate other images than {self.card.name} does, so the model needs a method "
+                "like(observed) that gives this same model, with all of its options, for any assay."
+            )
+        return model
+
+    def model_of_well(self, observed: Assay, number: int) -> ModelInterface:
+        """A model that cannot mirror other data can still give the wells that it simulates."""
+        well = Assay(observed.wells[number : number + 1], observed.lattice, observed.names[number : number + 1])
+        return self._for_data(well) or self.part_of_whole(observed, number)
+
+    def part_of_whole(self, observed: Assay, number: int) -> ModelInterface:
+        ModelCard.of(self.model).require_match(observed)
+        return OneWell(self.model, number)
+
+    def whole(self) -> Source:
+        return Source(self._thinned(self.group), "the shared rates", self.streams)
+
+    def wells(self, observed: Assay) -> Iterator[tuple[Assay, Source]]:
+        """Each well alone, with its own rates if it was fitted, and otherwise with those of a new well."""
+        fitted = self.tree["wells"].to_dataset() if "wells" in self.tree.children else None
+        for number, well in enumerate(single_wells(observed)):
+            streams = self.streams.child(well.names[0], first_image_of(well.wells[0]))
+            if fitted is None:
+                yield well, self.whole()._replace(streams=streams)
+            elif (index := self._index_of(fitted, observed, number)) is not None:
+                yield well, Source(self._thinned(fitted.isel(well=index)), "its own rates", streams)
+            else:
+                yield well, Source(self._new_well(streams.generator()), "the cell line's rates", streams)
+
+    def _for_data(self, assay: Assay) -> ModelInterface | None:
+        """The fit may have found that the model's `like` does not keep it as it is."""
+        return self.model.for_data(assay) if self._settings.get("mirrored", True) else None
+
+    def _index_of(self, fitted: xr.Dataset, observed: Assay, number: int) -> int | None:
+        """A well is known by its first image and, among wells that share one, by its name."""
+        well, named = observed.wells[number], fitted["well"].to_numpy() == observed.names[number]
+        if "first_image" in fitted.coords:
+            alike = fitted["first_image"].to_numpy() == first_image_of(well)
+        elif observed.design()["first images"] == self.card.design.get("first images"):
+            alike = named
+        else:  # Format 1 knows single wells only by their names and their numbers of cells.
+            counts = self.card.design.get("initial cell counts", [])
+            telling = len(set(counts)) == len(counts) == len(named)
+            alike = named & telling & np.isin(counts if telling else -1, len(well.initial.x))
+        found = np.flatnonzero(alike if alike.sum() == 1 else alike & named)
+        return int(found[0]) if len(found) else None
+
+    def _new_well(self, generator: np.random.Generator) -> np.ndarray:
+        scales = self._settings.get("replicate_scales", {})
+        population = Population(self._thinned(self.group), self._thinned(self.group, SPREAD))
+        factors = ModelCard.of(self.model).factors
+        own = [scales.get(name, "log") for name in self.card.parameters]
+        return new_replicates(population, own, lambda values: self.model.possible(values / factors), generator)
+
+    def _thinned(self, group: xr.Dataset, suffix: str = "") -> np.ndarray:
+        draws = np.stack([group[name + suffix].to_numpy() for name in self.card.reported], axis=-1)
+        return draws[:, np.arange(self._each) * draws.shape[1] // self._each]
+
+
+def _require_same_model(card: ModelCard, model: ModelInterface) -> None:
+    advice = "Pass the model that was fitted."
+    if (name := model.model_name()) != card.name:
+        raise ValueError(f"The posterior is of {card.name} and not of {name}. {advice}")
+    if (own := list(ModelCard.of(model).reported)) != list(card.reported):
+        raise ValueError(f"The posterior has the parameters {list(card.reported)}, and the model has {own}. {advice}")
+    for aspect, value in json.loads(to_json(model.assumptions())).items():
+        if card.settings.get(aspect, value) != value:
+            raise ValueError(
+                f"The posterior was fitted with {aspect} = {card.settings[aspect]}, but the model has {value}, which "
+                f"gives its parameters another meaning. {advice}"
+            )
+
+
+def imaged_at(assay: Assay, hours: Sequence[float] | np.ndarray, *, tracks: bool) -> Assay:
+    """One well with other times of imaging, to be mirrored. Its later images are mere copies of the first."""
+    (well,) = assay.wells
+    images = (well.initial, *(well.initial._replace(time=float(time)) for time in hours))
+    return Assay(
+        (Well.of(images, well.tracks if tracks else well.tracks.none(), well.field),), assay.lattice, assay.names
+    )

@@ -1,0 +1,89 @@
+"""The one table to report, in the same form for every result and under both versions of ArviZ."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from .._checks import positive_number
+from ..results.labels import ModelCard
+from ..results.posterior import to_tree
+from ..results.replicates import SPREAD, cell_line
+from ..stats.profile import MotilityProfile
+from ..stats.profile_summary import summarise_profile
+
+_COLUMNS = ["quantity", "estimate", "low", "high", "units"]
+_GROUPS = ("estimate", "comparison")
+
+
+def summary(result: Any, *, level: float = 0.95) -> pd.DataFrame:
+    """The quantities to report from a posterior, a comparison of conditions or a motility profile.
+
+    Parameters
+    ----------
+    level : float
+        Of the intervals, which leave out the same share at either end.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each `quantity`, with its `estimate`, the `low` and `high` ends of its interval, and its `units`.
+        A posterior's estimate is its median. A comparison's is the ratio to the control, or the difference for a
+        signed quantity. It adds the `condition`, and whether that is `different`, in that the interval leaves out no
+        effect. Both are missing for a quantity that was not compared.
+
+    Examples
+    --------
+    >>> import motilefit as mf
+    >>> model = mf.ExclusionProcess()
+    >>> table = mf.reference_table(model, ["cell_count", "displacement"], draws=2000, seed=1, progress=False)
+    >>> observed = model.simulate({"diffusivity": 500, "proliferation_rate": 0.06}, seed=2)
+    >>> summary(table.posterior(observed))[["quantity", "units"]]
+                 quantity  units
+    0         diffusivity  µm²/h
+    1  proliferation_rate    1/h
+    """
+    if positive_number(level, "level") >= 1:
+        raise ValueError(f"level is {level}, but it must be a share below 1, such as 0.95.")
+    if isinstance(result, MotilityProfile):
+        return pd.DataFrame(summarise_profile(result, level), columns=_COLUMNS)
+    tree = to_tree(result)
+    if "posterior" not in tree.children or "model" not in tree.attrs:
+        raise ValueError("summary needs a posterior, a comparison or a motility profile that motilefit made.")
+    if "comparison" in tree.children:
+        return _of_comparison(tree["posterior"].to_dataset(), level)
+    draws, reported = cell_line(tree["posterior"]), ModelCard.from_json(tree.attrs["model"]).reported
+    names = [*reported, *(name + SPREAD for name in reported if name + SPREAD in draws)]
+    return pd.DataFrame([_row(name, draws[name], level) for name in names], columns=_COLUMNS)
+
+
+def summary_table(result: Any) -> pd.DataFrame:
+    """The `estimate` group of `data_cloning`, or the `comparison` group of `compare_conditions`, as a DataFrame."""
+    groups = to_tree(result).children
+    for name in _GROUPS:
+        if name in groups:
+            table = groups[name].to_dataset().to_dataframe()
+            return _without_withheld(table, "low_95") if "different" in table else table
+    raise ValueError(f"This result has none of the groups {_GROUPS}. For a posterior, use motilefit.summary.")
+
+
+def _row(name: str, draws: xr.DataArray, level: float) -> tuple[Any, ...]:
+    return name, *np.quantile(draws, [0.5, (1 - level) / 2, (1 + level) / 2]), draws.attrs.get("units", "1")
+
+
+def _of_comparison(effects: xr.Dataset, level: float) -> pd.DataFrame:
+    rows = []
+    for condition in effects["condition"].to_numpy().tolist():
+        for name, draws in effects.sel(condition=condition).items():
+            quantity, kind = str(name).rsplit("_", 1)
+            _, middle, low, high, units = _row(quantity, draws, level)
+            no_effect, units = (1, "ratio") if kind == "ratio" else (0, units)
+            rows.append((condition, quantity, middle, low, high, units, not low <= no_effect <= high))
+    return _without_withheld(pd.DataFrame(rows, columns=["condition", *_COLUMNS, "different"]), "low")
+
+
+def _without_withheld(table: pd.DataFrame, bound: str) -> pd.DataFrame:
+    """A rate that was not compared is neither different nor alike."""
+    withheld = table[bound].isna()
+    return table.assign(different=table["different"].astype("boolean").mask(withheld)) if withheld.any() else table
