@@ -23,7 +23,7 @@ from .models.walks.walk import Walk as Walk
 from .pareto.comparison import compare_fronts as compare_fronts
 from .results.cautions import FitWarning as FitWarning
 from .stats.base import statistic as statistic
-from .stats.profile import motility_profile as motility_profile
+from .stats.measures.profile import motility_profile as motility_profile
 from .studies.calibration import calibrate as calibrate
 from .studies.choice import choose_model as choose_model
 from .studies.cloning.stages import data_cloning as data_cloning

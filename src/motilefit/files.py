@@ -14,7 +14,7 @@ from .results import profile_file
 from .results.frames import INDEX, frame_from_tree, frame_to_tree
 from .results.posterior import to_arviz, to_tree
 from .running.storage import PathLike, read_tree, write_tree
-from .stats.profile import MotilityProfile
+from .stats.measures.profile import MotilityProfile
 
 # Results with a class of their own, which is imported only if a file needs it.
 _CLASSES = {

@@ -10,7 +10,7 @@ import numpy as np
 from ..data.track_batch import TrackBatch
 from ..stats.base import Statistic, mean_by_group
 from ..stats.ks import ks_distance
-from ..stats.profile import MotilityProfile
+from ..stats.measures.profile import MotilityProfile
 from ..stats.selection import as_list, select
 
 

@@ -20,7 +20,7 @@ from ..models.interface import ModelInterface
 from ..running.job import Job, Task, Workers
 from ..running.progress import compilation_bar
 from ..running.seeds import Streams
-from ..stats.profile import displaced
+from ..stats.measures.profile import displaced
 from .objectives import PROFILE, Difference, Distribution, select_objectives
 from .target import Target, sampling_noise, split
 

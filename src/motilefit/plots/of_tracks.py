@@ -12,7 +12,7 @@ from matplotlib.ticker import LogFormatter
 from ..data.tracks import Tracks
 from ..pareto.front import Front
 from ..running.seeds import Streams
-from ..stats.profile import MotilityProfile, motility_profile
+from ..stats.measures.profile import MotilityProfile, motility_profile
 from .layout import DATA, as_text, cumulative, panels
 
 _MOST_DOTS = 1500

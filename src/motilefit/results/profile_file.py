@@ -4,7 +4,7 @@ import xarray as xr
 
 from ..data.track_batch import TrackBatch
 from ..running.storage import stamp
-from ..stats.profile import MotilityProfile
+from ..stats.measures.profile import MotilityProfile
 
 KIND = "motility_profile"
 _AXES = {

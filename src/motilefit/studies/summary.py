@@ -10,8 +10,8 @@ from .._checks import positive_number
 from ..results.labels import ModelCard
 from ..results.posterior import to_tree
 from ..results.replicates import SPREAD, cell_line
-from ..stats.profile import MotilityProfile
-from ..stats.profile_summary import summarise_profile
+from ..stats.measures.profile import MotilityProfile
+from ..stats.measures.summary import summarise_profile
 
 _COLUMNS = ["quantity", "estimate", "low", "high", "units"]
 _GROUPS = ("estimate", "comparison")

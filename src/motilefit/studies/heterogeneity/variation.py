@@ -16,7 +16,7 @@ from ...running.seeds import Streams
 from ...running.storage import stamp
 from ...running.threads import count_workers, run_in_batches
 from ...stats.ks import ks_distance
-from ...stats.profile import displaced
+from ...stats.measures.profile import displaced
 from ...stats.steps import steps_of
 from .homogeneous import between_track_share, simulate_shares
 from .track_groups import FAMILIES, Groups

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from .._checks import number_from_zero
-from ..data.track_batch import TrackBatch
-from ..data.tracks import Tracks
-from .lags import autocorrelation_by_track, frame_spans, msd_curve, slope_within_tracks, usual_lags
-from .steps import medians, steps_of
-from .wrong_links import cut_at_wrong_links
+from ..._checks import number_from_zero
+from ...data.track_batch import TrackBatch
+from ...data.tracks import Tracks
+from ..lags import autocorrelation_by_track, frame_spans, msd_curve, slope_within_tracks, usual_lags
+from ..steps import medians, steps_of
+from ..wrong_links import cut_at_wrong_links
 
 _MOST_AUTOCORRELATION_LAGS = 50
 
