@@ -7,7 +7,7 @@ from pathlib import Path
 import motilefit
 
 LAYERS = [
-    *("running", "data", "io", "models", "stats", "results"),
+    *("running", "data", "io", "models", "parts", "stats", "results"),
     *("inference", "abc", "pareto", "checks", "studies", "plots", "files"),
 ]
 SOURCE = Path(motilefit.__file__).parent

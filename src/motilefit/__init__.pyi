@@ -1,6 +1,7 @@
 from . import abc as abc
 from . import checks as checks
 from . import pareto as pareto
+from . import parts as parts
 from . import plots as plots
 from . import stats as stats
 from . import studies as studies

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import scipy.stats
 
-from motilefit.models.walks import vector_math
+from motilefit.models import vector_math
 from motilefit.models.walks.steering import stable
 
 WORDS = np.random.default_rng(1).bit_generator.random_raw(200_000)

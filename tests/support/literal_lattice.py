@@ -26,6 +26,33 @@ def simulate(shape, start, p_move, p_divide, steps, seed, *, newborns_wait=True)
     return history
 
 
+def simulate_with_chances(shape, start, chances, steps, seed, *, picks_a_cell=1):
+    """As `simulate`, where `chances(step, site, target, neighbours)` are those of moving, dividing and dying.
+
+    A dead cell's site is None.
+    """
+    chance, cells, history = random.Random(seed), list(start), [list(start)]
+    ways = [(0, 1), (0, -1), (1, 0), (-1, 0)]
+    for step in range(steps):
+        living = [cell for cell, site in enumerate(cells) if site is not None]
+        for _ in range(len(living) * picks_a_cell):
+            cell, fate = chance.choice(living), chance.random() * picks_a_cell
+            if cells[cell] is None:
+                continue
+            beside = [(cells[cell][0] + down, cells[cell][1] + across) for down, across in ways]
+            target = chance.choice(beside)
+            move, divide, die = chances(step, cells[cell], target, sum(site in cells for site in beside))
+            free = target not in cells and 0 <= target[0] < shape[0] and 0 <= target[1] < shape[1]
+            if fate < die:
+                cells[cell] = None
+            elif free and fate < die + move:
+                cells[cell] = target
+            elif free and fate < die + move + divide:
+                cells.append(target)
+        history.append(list(cells))
+    return history
+
+
 def _pairs(sites, distance, lags):
     found = [distance(a, b) for a, b in itertools.combinations(sites, 2)]
     return np.array([found.count(lag) for lag in lags])

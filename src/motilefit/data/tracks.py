@@ -70,11 +70,14 @@ class Tracks:
 
     def sizes(self) -> dict[str, int]:
         """How much was recorded. A model must match this roughly, or its posterior has the wrong width."""
+        spans = [np.ptp(movie.position, axis=0) for movie in self.movies if len(movie.track)]
+        extents = np.max([np.zeros(self.dimensions), *spans], axis=0).tolist()
         return {
             "tracks": len(self.batch.spans),
             "points": len(self.batch.frame),
             "cells at the start": int((self.batch.frame == 0).sum()),
             "frames": int(self.batch.frame.max(initial=-1)) + 1,
+            **{f"extent along {axis} (µm)": round(extent) for axis, extent in zip("xyz", extents, strict=False)},
         }
 
     def labelled(self) -> list[tuple[str, Movie, Labels]]:

@@ -109,6 +109,26 @@ class Model(ABC):
         """This model in the experiment that gave `data`. By default it is `like(data)`, if the class has that."""
         return self.like(data) if hasattr(self, "like") else None
 
+    def adding(self, *parts: Any) -> Self:
+        """This model with more `motilefit.parts`, whose parameters and statistics join its own."""
+        raise TypeError(
+            f"Parts can be added to ExclusionProcess and to walks, whose simulators call on them, but not to "
+            f"{self.model_name()}. Write the behaviour into its simulate."
+        )
+
+    def fixing(self, **values: float) -> "Model":
+        """This model with some parameters, or their rates, held at given values. It no longer has them to fit.
+
+        Examples
+        --------
+        >>> import motilefit as mf
+        >>> mf.ExclusionProcess().fixing(proliferation_rate=0).parameters
+        ('p_move',)
+        """
+        from .fixed import FixedModel  # which is a Model, and so imports this module
+
+        return FixedModel(self, values) if values else self
+
     def replicates_vary(self, data: Any) -> bool:
         """Whether a fit should give each replicate of `data` parameters of its own. By default, wells get them."""
         return isinstance(data, Assay)
@@ -125,12 +145,15 @@ class Model(ABC):
             raise ValueError(f"Expected {len(theta)} seeds, but got an array of shape {seeds.shape}.")
         return theta, seeds
 
-    def require_possible(self, theta: np.ndarray) -> None:
+    def require_rows(self, theta: np.ndarray) -> None:
         if theta.ndim != 2 or theta.shape[1] != len(self.parameters):
             raise ValueError(f"Expected rows of {self.parameters}, but got an array of shape {theta.shape}.")
+
+    def require_possible(self, theta: np.ndarray) -> None:
+        self.require_rows(theta)
         if not (possible := self.possible(theta)).all():
             values = dict(zip(self.parameters, theta[~possible][0].tolist(), strict=True))
-            raise ValueError(f"{type(self).__name__} cannot be run with {values}: {self.requirement}.")
+            raise ValueError(f"{self.model_name()} cannot be run with {values}: {self.requirement}.")
 
 
 class _Adapted(Model):

@@ -7,12 +7,16 @@ from ..data.assay import Assay
 from .compiled import CompiledModel
 from .interface import ModelInterface
 from .lattice.exclusion import ExclusionProcess
+from .parts.death import Death
+from .parts.jitter import Jitter
 from .walks.six_walks import Brownian, HeteroCRW, HomoCRW, InverseHeteroCRW, InverseHomoCRW, LevyWalk
 
 _BUILT_IN: dict[str, type[CompiledModel]] = {
     kind.__name__: kind
     for kind in (ExclusionProcess, Brownian, LevyWalk, HomoCRW, HeteroCRW, InverseHomoCRW, InverseHeteroCRW)
 }
+#: A built-in part takes its `options` as the keywords of its class.
+_PARTS = {kind.__name__: kind for kind in (Death, Jitter)}
 
 
 def default_model(data: Any) -> ModelInterface:
@@ -27,10 +31,12 @@ def default_model(data: Any) -> ModelInterface:
 
 def recorded_model(name: str, settings: Mapping[str, Any], data: Any) -> ModelInterface:
     """The model whose `model_name()` and `settings()` a result recorded, in the experiment that gave `data`."""
-    own = settings.get("own code") or ([] if name in _BUILT_IN else [name])
+    base = name.partition(" ")[0]  # what follows names the parts and the fixed values
+    own = settings.get("own code") or ([] if base in _BUILT_IN and settings else [base])
     if own:
         raise ValueError(
             f"This result was made with your own {', '.join(own)}, and a result holds no code. "
             "Pass its model as model=."
         )
-    return _BUILT_IN[name]._restored(settings, data)
+    parts = [_PARTS[part["name"]](**part["options"]) for part in settings.get("parts", ())]
+    return _BUILT_IN[base]._rebuilt(settings, parts, data).fixing(**settings.get("fixed", {}))

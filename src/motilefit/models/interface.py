@@ -84,6 +84,12 @@ class ModelInterface(Protocol):
     def for_data(self, data: Any) -> Self | None:
         """The same cells and the same prior in the experiment that gave `data`, or None if the model cannot say."""
 
+    def adding(self, *parts: Any) -> Self:
+        """The model with more parts, whose parameters come last. A model that takes none raises a TypeError."""
+
+    def fixing(self, **values: float) -> "ModelInterface":
+        """The model without some of its parameters, which are held at these values or rates."""
+
     def replicates_vary(self, data: Any) -> bool:
         """Whether a fit should give each replicate of `data` parameters of its own."""
 

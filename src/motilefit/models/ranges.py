@@ -3,11 +3,41 @@
 import math
 from collections.abc import Iterator, Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from .interface import Scale
+
 Range = tuple[float, float]
+
+
+class Parameter(NamedTuple):
+    """A parameter of a part.
+
+    Attributes
+    ----------
+    low, high : float
+        The range of its default prior, which is uniform.
+    units : str
+    scale : {"log", "linear"}, optional
+        Whether replicates differ in it by factors or by differences. By default it is "linear" if `low` is below 0.
+    possible : (float, float)
+        The values that can be simulated at all.
+    widest : (float, float), optional
+        How far a fit may widen the range, if the data lie beyond it. By default it never does.
+    """
+
+    low: float
+    high: float
+    units: str = ""
+    scale: Scale | None = None
+    possible: Range = (-math.inf, math.inf)
+    widest: Range | None = None
+
+    @property
+    def default(self) -> Range:
+        return self.low, self.high
 
 
 class Ranges(Mapping[str, Range]):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import xarray as xr
 
+from ..data.seeding import seeding_fault
 from ..models.interface import ModelInterface, Rate
 from ..stats.selection import Layout
 
@@ -48,10 +49,18 @@ class ModelCard(NamedTuple):
             )
         found = data.design() | (data.sizes() if callable(getattr(data, "sizes", None)) else {})
         for aspect, expected in self.design.items():
-            if not _agrees(found.get(aspect), expected):
+            if aspect == "seeding":
+                fault = seeding_fault(data.batch, expected)
+            else:
+                fault = (
+                    None
+                    if _agrees(found.get(aspect), expected)
+                    else f"{expected!s:.120} against {found.get(aspect)!s:.120}"
+                )
+            if fault:
                 raise ValueError(
-                    f"The model and the data differ in {aspect}: {expected!s:.120} against "
-                    f"{found.get(aspect)!s:.120}. Use {self.name}.like(observed), which mirrors the data."
+                    f"The model and the data differ in {aspect}: {fault}. Use "
+                    f"{self.name.partition(' ')[0]}.like(observed), which mirrors the data."
                 )
 
     @property

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._jit import inlined, kernel
+from .._jit import kernel
 from ..data.track_batch import TrackBatch
 from .base import remembered
 
@@ -63,7 +63,7 @@ def _trace(position: np.ndarray, frame: np.ndarray, time: np.ndarray, spans: np.
     return Steps(speed[:speeds], speed_starts, cosine[:turns], turn_starts, turn_step[:turns], meandering)
 
 
-@inlined
+@kernel
 def _per_minute(turn: np.ndarray, movie_starts: np.ndarray, intervals: np.ndarray) -> None:
     for movie in range(len(movie_starts) - 1):
         scale = 180 / np.pi / intervals[movie % len(intervals)]

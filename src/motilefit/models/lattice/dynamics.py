@@ -32,7 +32,7 @@ def picks_before_division(scale: float, state: Word) -> tuple[Word, int]:
 
 
 @inlined
-def _move(lattice: np.ndarray, sites: np.ndarray, cell: Word, offset: int) -> None:
+def move(lattice: np.ndarray, sites: np.ndarray, cell: Word, offset: int) -> None:
     """Move without a branch: FULL is all ones, so a blocked move masks itself out."""
     source = np.int64(sites[cell])
     target = source + offset
@@ -43,18 +43,18 @@ def _move(lattice: np.ndarray, sites: np.ndarray, cell: Word, offset: int) -> No
 
 
 @inlined
-def _make_moves(
+def make_moves(
     lattice: np.ndarray, sites: np.ndarray, neighbours: np.ndarray, cells: int, moves: Word, state: Word
 ) -> Word:
     """One word serves two moves: its top bits choose the cells, and its lowest four the directions."""
     state, word = next_word(state)
     # An odd move comes first. If there is none, its offset is 0, and the cell blocks itself.
-    _move(lattice, sites, split(word, cells)[0], neighbours[word & Word(3)] & -np.int64(moves & Word(1)))
+    move(lattice, sites, split(word, cells)[0], neighbours[word & Word(3)] & -np.int64(moves & Word(1)))
     for _ in range(moves >> Word(1)):
         state, word = next_word(state)
         cell, rest = split(word, cells)
-        _move(lattice, sites, cell, neighbours[word & Word(3)])
-        _move(lattice, sites, split(rest, cells)[0], neighbours[(word >> Word(2)) & Word(3)])
+        move(lattice, sites, cell, neighbours[word & Word(3)])
+        move(lattice, sites, split(rest, cells)[0], neighbours[(word >> Word(2)) & Word(3)])
     return state
 
 
@@ -72,7 +72,8 @@ def advance(
 ) -> tuple[Word, int, int]:
     """Run whole steps. `gap` counts the picks before the next division attempt; both it and `cells` return.
 
-    `tables` holds the chance that a pick moves, given that it does not divide.
+    `tables` holds the chance that a pick moves, given that it does not divide. Each turn of the loop uses up a pick
+    or a step.
     """
     pickable, picks, later_steps = cells, steps * cells, 0
     # Drawn one division early, so that the processor need not wait for its logarithm. An unused one is dropped.
@@ -80,7 +81,7 @@ def advance(
     while cells < len(sites):  # nothing can change on a full lattice
         run = min(gap, picks)
         state, moves = binomial(tables, run, state)
-        state = _make_moves(lattice, sites, neighbours, pickable, moves, state)
+        state = make_moves(lattice, sites, neighbours, pickable, moves, state)
         gap, picks = gap - run, picks - run
         if picks > 0:
             picks, gap = picks - 1, next_gap

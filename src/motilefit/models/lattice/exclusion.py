@@ -15,9 +15,10 @@ from ...running.seeds import Streams
 from ..base import as_row
 from ..compiled import CompiledModel
 from ..interface import Rate
+from ..parts.hooks import WELL_HOOKS
 from ..ranges import Range, Ranges
 from . import timing
-from .kernel import run_plan
+from .batches import simulate_assays
 from .plan import Window
 from .setup import Setup, in_silico, mirroring
 
@@ -86,6 +87,7 @@ class ExclusionProcess(CompiledModel):
     _mirrored: Assay | None
     _step_was_chosen: bool
     _widening = 4.0
+    _hooks = WELL_HOOKS
     requirement = (
         "p_move and p_divide are probabilities, so each must be at least 0 and their sum at most 1 "
         "(faster cells need a shorter step)"
@@ -227,7 +229,10 @@ class ExclusionProcess(CompiledModel):
         }
 
     @property
-    def statistics(self) -> Sequence[str]:  # type: ignore[override]
+    def statistics(self) -> Sequence[Any]:  # type: ignore[override]
+        return self._with_statistics(self._own_statistics())
+
+    def _own_statistics(self) -> Sequence[str]:
         tracked = len(self._setup.schedule.point_time) > 0
         if self._mirrored is not None:
             return _ROBUST + ("robust_displacement",) * tracked
@@ -237,7 +242,9 @@ class ExclusionProcess(CompiledModel):
     def largest_batch(self) -> int:
         """How many draws `simulate_batch` can be given while its arrays stay small."""
         schedule = self._setup.schedule
-        sites = schedule.well_images[-1] * self.lattice.sites + len(schedule.point_time)
+        sites = schedule.well_images[-1] * (self._setup.plan.capacity if self._parts else self.lattice.sites) + len(
+            schedule.point_time
+        )
         return max(1, _BATCH_BYTES // (4 * int(sites)))
 
     def possible(self, theta: np.ndarray) -> np.ndarray:
@@ -261,23 +268,19 @@ class ExclusionProcess(CompiledModel):
             return Assay.from_batch(self.simulate_batch(theta, seeds), self._setup.names)
 
     def simulate_batch(self, theta: np.ndarray, seeds: np.ndarray) -> AssayBatch:
-        """One assay for each row of (`p_move`, `p_divide`) and each random 64-bit seed."""
+        """One assay for each row of parameters and each random 64-bit seed."""
         theta, seeds = self.checked_batch(theta, seeds)
-        schedule = self._setup.schedule
-        images = len(theta) * schedule.well_images[-1]
-        # Room for full lattices. Images are packed, so memory that is not needed is never touched.
-        cells = np.empty((images * self.lattice.sites + 1, 2), np.int16)
-        points = np.empty((len(theta), len(schedule.point_time), 2), np.int16)
-        starts = np.empty(images + 1, np.int64)
-        packed_points = points.view(np.int32).reshape(points.shape[:2])
-        chances = self._columns(theta, _PROBABILITIES)
-        run_plan(self._setup.plan, chances, seeds, cells.view(np.int32).ravel(), starts, packed_points)
-        return AssayBatch(self.lattice, schedule, cells[: starts[-1]], starts, points)
+        chances, calls = (
+            self._columns(theta, _PROBABILITIES),
+            {hook: self._calls(hook) for hook in WELL_HOOKS if self._parts},
+        )
+        with self._naming_parts():
+            return simulate_assays(self._setup, chances, calls, self._values(theta), seeds)
 
     def __repr__(self) -> str:
         schedule, lattice = self._setup.schedule, self.lattice
         return (
-            f"<{type(self).__name__}: {schedule.wells} × ({lattice.rows} rows × {lattice.columns} columns of "
+            f"<{self.model_name()}: {schedule.wells} × ({lattice.rows} rows × {lattice.columns} columns of "
             f"{lattice.spacing:.4g} µm), to {schedule.later_times[0][-1]:g} h in steps of "
             f"{self.step_hours * 60:.3g} min, {schedule.well_tracks[-1]} tracks>"
         )

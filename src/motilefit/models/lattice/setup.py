@@ -10,8 +10,10 @@ from ..._checks import positive_number, whole_number
 from ...data.assay import Assay, design_of, fingerprint
 from ...data.assay_batch import Schedule
 from ...data.lattice import MOST_SITES_A_SIDE, Lattice
+from ...data.seeding import describe_seeding
 from ...data.units import Duration, to_hours
 from ...running.memory import require_memory
+from .general.rates import Clock, clock_of
 from .plan import Plan, Window, make_plan
 from .timing import require_few_steps, require_whole_steps, span
 
@@ -21,6 +23,8 @@ class Setup(NamedTuple):
     schedule: Schedule
     step: float  # hours
     plan: Plan
+    clock: Clock
+    corner: tuple[int, int]  # the row and column at which the view starts
     names: tuple[str, ...]
     design: dict[str, Any]
 
@@ -69,13 +73,25 @@ def in_silico(
     tracks = (_frames(track_interval, image_times[-1], tau),) * tracked if tracked else ()
     schedule = Schedule((image_times,) * len(pools), (tracks,) * len(pools))
     design = design_of(lattice, schedule)
-    if (lattice.rows, lattice.columns) == shape:
-        design["initial cell counts"] = counts
-        if initial_sites is not None:
-            design["first images"] = fingerprint([sites[np.lexsort(sites.T)] for sites in pools])
+    design |= _start_in_view(pools, counts, view, shape, random=initial_sites is None)
     plan = make_plan(shape, view, schedule, tau, pools, counts)
     names = tuple(f"replicate {number + 1}" for number in range(len(pools)))
-    return Setup(lattice, schedule, tau, plan, names, design)
+    return Setup(lattice, schedule, tau, plan, clock_of(schedule, tau), (top, left), names, design)
+
+
+def _start_in_view(
+    pools: Sequence[np.ndarray], counts: list[int], view: Window, shape: tuple[int, int], *, random: bool
+) -> dict[str, Any]:
+    """What the first images of data must show."""
+    low, high = np.transpose(view)
+    seen = [sites[((low <= sites) & (sites < high)).all(axis=1)] - low for sites in (pools[:1] if random else pools)]
+    if not random:
+        images = fingerprint([sites[np.lexsort(sites.T)] for sites in seen])
+        return {"initial cell counts": [len(sites) for sites in seen], "first images": images}
+    seeded = np.zeros(high - low, bool)
+    seeded[tuple(seen[0].T)] = True
+    design = {"initial cell counts": counts} if seeded.shape == shape else {}
+    return {**design, "seeding": describe_seeding(seeded, len(pools[0]), counts[0])}
 
 
 def mirroring(observed: Assay, tau: float) -> Setup:
@@ -86,7 +102,7 @@ def mirroring(observed: Assay, tau: float) -> Setup:
     shape, anchors = (lattice.rows, lattice.columns), batch.points[0, schedule.track_points[:-1]]
     _require_room(shape, schedule.wells, int(schedule.well_images[-1]), max(map(len, pools)))
     plan = make_plan(shape, _window(None, shape), schedule, tau, pools, [len(p) for p in pools], anchors)
-    return Setup(lattice, schedule, tau, plan, observed.names, observed.design())
+    return Setup(lattice, schedule, tau, plan, clock_of(schedule, tau), (0, 0), observed.names, observed.design())
 
 
 def _require_room(shape: tuple[int, int], wells: int, images: int, cells: int) -> None:

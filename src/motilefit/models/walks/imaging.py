@@ -1,20 +1,23 @@
-"""Film the cells, and cut their paths into tracks as a microscope and a tracker would."""
+"""From the cells' true paths to their tracks, as a microscope and a tracker would record them."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ..._jit import inlined, kernel
+from ..parts.hooks import Calls, Points, call_with_points, own_values
+from ..parts.random_numbers import random_beside
 from ..random_bits import Word
-from .neighbours import END, Space
-from .vector_math import F
+from ..vector_math import F
+from .neighbours import END
+from .stage import Stage, Volume
 
 # How a cell appears in a frame. One that came round a periodic space counts as a new cell.
-_OUT, _STAYED, _CAME_ROUND = 0, 1, 2
+_OUT, STAYED, CAME_ROUND = 0, 1, 2
 
 
 class Film(NamedTuple):
-    position: np.ndarray  # (frames, 3, cells), from the corner of the imaged volume
+    position: np.ndarray  # (frames, 3, cells), from the corner of the space and then of the imaged volume
     presence: np.ndarray  # (frames, cells)
 
 
@@ -28,22 +31,70 @@ class Output(NamedTuple):
     filled: np.ndarray
 
 
+@kernel
+def write_tracks(
+    stage: Stage, movie: int, volume: Volume, film: Film, calls: Calls, values: np.ndarray, seed: Word, out: Output
+) -> None:
+    """Image the true paths of one movie, which are overwritten, and append its tracks to `out`."""
+    cells, interval, seen = stage.cells[movie], stage.intervals[movie], np.ones(film.presence.shape, np.bool_)
+    _frame_volume(film.position, stage.sides[movie], stage.margins[movie], seen)
+    if len(calls.address):
+        _show_parts(film.position, seen, cells, interval, volume, calls, values, seed)
+    for frame in range(len(seen)):
+        for cell in range(len(seen[frame])):
+            film.presence[frame, cell] = film.presence[frame, cell] if seen[frame, cell] else _OUT
+    first, last = stage.movie_patterns[movie], stage.movie_patterns[movie + 1]
+    if len(stage.pattern_offsets) == 0:
+        _write_whole(film, _passages(film, cells), np.arange(len(seen)).astype(np.int32), interval, out)
+    elif last > first:
+        starts = stage.pattern_starts[first : last + 1]
+        _write_like(film, _passages(film, cells), starts, stage.pattern_offsets, stage.least_net, interval, out)
+
+
 @inlined
-def expose(space: Space, margins: np.ndarray, state: np.ndarray, position: np.ndarray, presence: np.ndarray) -> None:
-    """Bring cells back into a periodic space, and record one frame."""
-    presence[:] = _STAYED
-    for axis in range(3):
-        side, margin = space.sides[axis], margins[axis]
-        for cell in range(len(presence)):
-            laps = space.wraps * np.floor(state[axis, cell] / side)
-            state[axis, cell] = here = state[axis, cell] - laps * side
-            position[axis, cell] = here - margin
-            seen = (here >= margin) & (here <= side - margin) & (presence[cell] != _OUT)
-            presence[cell] = (_CAME_ROUND if laps != 0 else presence[cell]) if seen else _OUT
+def _frame_volume(position: np.ndarray, sides: np.ndarray, margins: np.ndarray, seen: np.ndarray) -> None:
+    """Mark the cells outside the imaged volume as unseen, and measure positions from its corner."""
+    for frame in range(len(seen)):
+        for axis in range(3):
+            side, margin = sides[axis], margins[axis]
+            for cell in range(len(seen[frame])):
+                here = position[frame, axis, cell]
+                position[frame, axis, cell] = here - margin
+                seen[frame, cell] &= (here >= margin) & (here <= side - margin)
 
 
 @kernel
-def passages(film: Film, cells: int) -> np.ndarray:
+def _show_parts(
+    position: np.ndarray,
+    seen: np.ndarray,
+    cells: int,
+    interval: float,
+    volume: Volume,
+    calls: Calls,
+    values: np.ndarray,
+    seed: Word,
+) -> None:
+    shown, memory, random = np.zeros((3, cells)), np.zeros((calls.memory[-1], cells)), random_beside(seed, 2)
+    for frame in range(len(seen)):
+        for axis in range(volume.dimensions):
+            for cell in range(cells):
+                shown[axis, cell] = position[frame, axis, cell] + volume.low[axis]
+        for part in range(len(calls.address)):
+            own = memory[calls.memory[part] : calls.memory[part + 1]]
+            movie = frame * interval, interval, cells, volume.dimensions, volume.low, volume.high
+            points = Points(*movie, shown, seen[frame, :cells], own, random)
+            call_with_points(calls.address[part], own_values(calls, part, values), points)
+        faulty = 0
+        for axis in range(volume.dimensions):
+            for cell in range(cells):
+                position[frame, axis, cell] = here = F(shown[axis, cell] - volume.low[axis])
+                faulty += not abs(here) < np.inf
+        if faulty:
+            raise ValueError("record_points left a position that is NaN or infinite. To hide a cell, use seen")
+
+
+@kernel
+def _passages(film: Film, cells: int) -> np.ndarray:
     """The (cell, first frame, frames) of every unbroken stay in view, in the order in which they end."""
     frames, count = len(film.presence), 0
     found, since = np.empty((frames * cells + 1, 3), np.int32), np.full(cells, END, np.int32)
@@ -80,14 +131,14 @@ def _net(film: Film, cell: int, first: int, last: int) -> float:
 
 
 @inlined
-def write_whole(film: Film, stays: np.ndarray, counting: np.ndarray, interval: float, out: Output) -> None:
+def _write_whole(film: Film, stays: np.ndarray, counting: np.ndarray, interval: float, out: Output) -> None:
     """A perfect tracker: each stay in view is a track."""
     for stay in range(len(stays)):
         _write(film, stays[stay, 0], stays[stay, 1], counting[: stays[stay, 2]], interval, out)
 
 
 @kernel
-def write_like(
+def _write_like(
     film: Film,
     stays: np.ndarray,
     starts: np.ndarray,
@@ -109,7 +160,7 @@ def write_like(
     shortest = offsets[starts[-1] - 1] + 1
     for pattern in range(len(starts) - 1):
         wanted = offsets[starts[pattern] : starts[pattern + 1]]
-        while True:
+        while True:  # each turn uses up at least one frame of a stay
             length = _best_fit(heads, wanted[-1] + 1, shortest)
             if length == END:
                 break

@@ -1,165 +1,159 @@
-"""Run a walk: scatter the cells of each movie, steer and move them frame by frame, and write their tracks."""
-
-from typing import NamedTuple
+"""Run a walk: scatter the cells of each movie, and steer and move them frame by frame. Imaging comes afterwards."""
 
 import numpy as np
 
-from ..._jit import inlined, kernel
+from ..._jit import allocating, inlined, kernel
+from ..parts.hooks import Calls
 from ..random_bits import Word, next_word
-from .imaging import Film, Output, expose, passages, write_like, write_whole
+from ..vector_math import F, direction, uniform
+from .imaging import CAME_ROUND, STAYED, Film, Output, write_tracks
 from .motion import HEADING, ROWS, move_cells
 from .neighbours import END, Neighbours, Space, make_neighbours, settle
-from .steering import (
-    BROWNIAN,
-    CORRELATED,
-    GIVEN_TURNS,
-    LEVY,
-    RUNS_AT_ONCE,
-    draw_traits,
-    steer_as_given,
-    steer_brownian,
-    steer_correlated,
-    steer_levy,
-)
-from .vector_math import F, direction, uniform
+from .stage import Stage, volume_of
+from .steering import Rule, Steering, follow_rule, make_steering
+from .with_parts import Steered, keep_headings, make_steered, plan_step
 
 _MANY_CONTACTS = 100
 _LANES = 16  # cells are padded to whole SIMD vectors
-
-
-class Stage(NamedTuple):
-    """A set of movies as flat arrays, with an entry or a row for each movie."""
-
-    sides: np.ndarray  # of the whole space, margins included
-    margins: np.ndarray
-    bins: np.ndarray
-    cells: np.ndarray
-    frames: np.ndarray
-    intervals: np.ndarray
-    contact: float
-    periodic: bool
-    flat: bool
-    movie_patterns: np.ndarray  # where each movie starts among the real tracks' patterns, if it has any
-    pattern_starts: np.ndarray
-    pattern_offsets: np.ndarray
-    least_net: float
-
-
-class _Scratch(NamedTuple):
-    states: np.ndarray  # two, which take turns as before and after
-    moves: np.ndarray
-    words: np.ndarray
-    traits: np.ndarray
-    waits: np.ndarray
-    runs: np.ndarray
-    run_words: np.ndarray
+_MOST_LINKS = 2**28
+_TRIES_A_CELL, _FRESH_STARTS = 100_000, 100
 
 
 @kernel
 def run_walk(
     stage: Stage,
-    kind: int,
-    steps: int,
-    rules: np.ndarray,
-    given: np.ndarray,
+    origins: np.ndarray,
+    rule: Rule,
+    steers: Calls | None,
+    records: Calls,
+    values: np.ndarray,
     seeds: np.ndarray,
     out: Output,
     movie_tracks: np.ndarray,
 ) -> None:
-    """`steps` is the number in a frame. `given` holds a user's moves, for one movie and draw after another."""
+    """numba compiles this twice: as the tuned kernel if `steers` is None, and otherwise as the general one.
+
+    Each movie is imaged as soon as it has been simulated, while its paths are still in the processor's cache.
+    """
     movies, read, links_a_cell = len(stage.cells), 0, 8
-    counting = np.arange(stage.frames.max()).astype(np.int32)
     movie_tracks[0] = 0
     for draw in range(len(seeds)):
         state = seeds[draw]
         for movie in range(movies):
-            cells, frames, interval = stage.cells[movie], stage.frames[movie], stage.intervals[movie]
+            cells, frames, volume = stage.cells[movie], stage.frames[movie], volume_of(stage, origins, movie)
             sides, bins, lanes = stage.sides[movie], stage.bins[movie], -(-cells // _LANES) * _LANES
             space = Space(
                 (sides[0], sides[1], sides[2]), F(stage.periodic), F(stage.contact), (bins[0], bins[1]), stage.flat
             )
-            film = Film(np.empty((frames, 3, lanes), F), np.empty((frames, lanes), np.uint8))
-            rows = (frames - 1) * steps if kind >= GIVEN_TURNS else 0
-            own, read = given[read : read + rows * 4 * cells].reshape(rows, 4, cells), read + rows * 4 * cells
+            paths = Film(np.empty((frames, 3, lanes), F), np.empty((frames, lanes), np.uint8))
+            rows, dt = (frames - 1) * rule.steps if len(rule.given) else 0, stage.intervals[movie] / rule.steps
+            given, read = rule.given[read : read + rows * 4 * cells].reshape(rows, 4, cells), read + rows * 4 * cells
             state, seed = next_word(state)
             while True:
-                lists, scratch = make_neighbours(space, lanes, links_a_cell * lanes), _scratch(cells, lanes, steps)
-                if _shoot(
-                    space, stage.margins[movie], kind, rules[draw], own, F(interval / steps), seed, scratch, lists, film
-                ):
+                if links_a_cell * lanes > _MOST_LINKS:
+                    raise ValueError("Too many cells can reach each other in one frame. Use fewer or slower cells.")
+                lists, states = make_neighbours(space, lanes, links_a_cell * lanes), np.zeros((2, ROWS, lanes), F)
+                steering = make_steering(rule.numbers[draw], given, F(dt), stage.flat, cells, lanes, rule.steps)
+                if steers is not None:
+                    steered = make_steered(steers, values[draw], volume, cells, lanes, seed)
+                    finished = _simulate_with_parts(space, rule, steering, steered, dt, seed, states, lists, paths)
+                else:
+                    finished = _simulate(space, rule, steering, seed, states, lists, paths)
+                if finished:
                     break
                 links_a_cell *= 4  # and start again from the same seed, which gives the same movie
-            first, last = stage.movie_patterns[movie], stage.movie_patterns[movie + 1]
-            if len(stage.pattern_offsets) == 0:
-                write_whole(film, passages(film, cells), counting, interval, out)
-            elif last > first:
-                starts = stage.pattern_starts[first : last + 1]
-                write_like(film, passages(film, cells), starts, stage.pattern_offsets, stage.least_net, interval, out)
+            write_tracks(stage, movie, volume, paths, records, values[draw], seed, out)
             movie_tracks[draw * movies + movie + 1] = out.filled[1]
 
 
-@kernel
-def _scratch(cells: int, lanes: int, steps: int) -> _Scratch:
-    return _Scratch(
-        np.zeros((2, ROWS, lanes), F),
-        np.zeros((steps, 4, lanes), F),
-        np.empty(lanes, np.uint64),
-        np.empty((4, lanes), F),
-        np.zeros(cells, np.int64),
-        np.empty((5, RUNS_AT_ONCE), F),
-        np.empty(2 * RUNS_AT_ONCE, np.uint64),
-    )
-
-
 @inlined
-def _shoot(
-    space: Space,
-    margins: np.ndarray,
-    kind: int,
-    rule: np.ndarray,
-    given: np.ndarray,
-    dt: F,
-    state: Word,
-    scratch: _Scratch,
-    lists: Neighbours,
-    film: Film,
+def _simulate(
+    space: Space, rule: Rule, steering: Steering, state: Word, states: np.ndarray, lists: Neighbours, paths: Film
 ) -> bool:
-    """Film one movie. False means that `lists` needs more links."""
-    moves, words, flat, cells, used = scratch.moves, scratch.words, space.flat, len(scratch.waits), RUNS_AT_ONCE
-    relative, wary = kind in (CORRELATED, GIVEN_TURNS), False
-    state = _scatter(space, cells, scratch.states[0], lists, state)
-    if kind == CORRELATED:
-        state = draw_traits(rule, words, scratch.traits, state)
-    expose(space, margins, scratch.states[0], film.position[0], film.presence[0])
-    for frame in range(1, len(film.presence)):
-        if kind == CORRELATED:
-            state = steer_correlated(scratch.traits, rule[8], rule[9], dt, flat, words, moves, state)
-        elif kind == BROWNIAN:
-            state = steer_brownian(rule[0], dt, flat, words, moves, state)
-        elif kind == LEVY:
-            state, used = steer_levy(rule, dt, flat, scratch.run_words, scratch.runs, used, scratch.waits, moves, state)
-        else:
-            state = steer_as_given(given[(frame - 1) * len(moves) :], relative, dt, flat, words, moves, state)
-        before, after = scratch.states[(frame - 1) % 2], scratch.states[frame % 2]
-        contacts = move_cells(space, cells, moves, relative, wary, before, after, lists)
+    """Fill `paths` with the true positions of one movie. False means that `lists` needs more links.
+
+    The two `states` take turns as before and after.
+    """
+    moves, cells, crowded = steering.moves, len(steering.waits), False
+    state = _scatter(space, cells, states[0], lists, state)
+    _note_positions(space, states[0], paths.position[0], paths.presence[0])
+    for frame in range(1, len(paths.presence)):
+        before, after = states[(frame - 1) % 2], states[frame % 2]
+        state = follow_rule(rule, steering, frame, before[HEADING : HEADING + 3], state)
+        contacts = move_cells(space, cells, moves, rule.relative, crowded, before, after, lists)
         if contacts == END:
             return False
-        wary = len(moves) > 1 and (wary or contacts > _MANY_CONTACTS)
-        expose(space, margins, after, film.position[frame], film.presence[frame])
+        crowded = len(moves) > 1 and (crowded or contacts > _MANY_CONTACTS)
+        _note_positions(space, after, paths.position[frame], paths.presence[frame])
+    return True
+
+
+@allocating
+def _simulate_with_parts(
+    space: Space,
+    rule: Rule,
+    steering: Steering,
+    steered: Steered,
+    dt: float,
+    state: Word,
+    states: np.ndarray,
+    lists: Neighbours,
+    paths: Film,
+) -> bool:
+    """As `_simulate`, but a frame's steps are taken one at a time, so that parts see the cells before each."""
+    moves, cells, before, after = steering.moves, len(steering.waits), states[0], states[1]
+    state = _scatter(space, cells, before, lists, state)
+    _note_positions(space, before, paths.position[0], paths.presence[0])
+    for frame in range(1, len(paths.presence)):
+        state = follow_rule(rule, steering, frame, before[HEADING : HEADING + 3], state)
+        for step in range(len(moves)):
+            plan_step(space, steered, moves[step], rule.relative, ((frame - 1) * len(moves) + step) * dt, dt, before)
+            if move_cells(space, cells, steered.move, False, False, before, after, lists) == END:
+                return False
+            keep_headings(steered, after)
+            before, after = after, before
+        _note_positions(space, before, paths.position[frame], paths.presence[frame])
     return True
 
 
 @inlined
+def _note_positions(space: Space, state: np.ndarray, position: np.ndarray, presence: np.ndarray) -> None:
+    """Bring cells back into a periodic space, and write down where they are."""
+    presence[:] = STAYED
+    for axis in range(3):
+        side = space.sides[axis]
+        for cell in range(len(presence)):
+            laps = space.wraps * np.floor(state[axis, cell] / side)
+            state[axis, cell] = position[axis, cell] = state[axis, cell] - laps * side
+            presence[cell] = CAME_ROUND if laps != 0 else presence[cell]
+
+
+@inlined
 def _scatter(space: Space, cells: int, out: np.ndarray, lists: Neighbours, state: Word) -> Word:
-    """Place cells one by one, uniformly where there is room, with uniform headings."""
-    for cell in range(cells):
-        while True:
-            for axis in range(2 if space.flat else 3):
-                state, word = next_word(state)
-                out[axis, cell] = uniform(word, 0, 23) * space.sides[axis]
-            if settle(space, out, cell, lists):
+    """Place cells one by one, uniformly where there is room, with uniform headings.
+
+    In a small, crowded space the first cells may leave no room for the last, and then all are placed afresh.
+    """
+    for _ in range(_FRESH_STARTS):
+        for cell in range(cells):
+            state, placed = _place(space, out, cell, lists, state)
+            if not placed:
                 break
-        state, word = next_word(state)
-        heading = direction(uniform(word, 0, 23), uniform(word, 32, 23), space.flat)
-        out[HEADING, cell], out[HEADING + 1, cell], out[HEADING + 2, cell] = heading
-    return state
+            state, word = next_word(state)
+            heading = direction(uniform(word, 0, 23), uniform(word, 32, 23), space.flat)
+            out[HEADING, cell], out[HEADING + 1, cell], out[HEADING + 2, cell] = heading
+        else:
+            return state
+        lists.column_head[:] = END
+    raise ValueError("The cells could not be placed without overlapping. Give fewer cells or a smaller cell_diameter.")
+
+
+@inlined
+def _place(space: Space, out: np.ndarray, cell: int, lists: Neighbours, state: Word) -> tuple[Word, bool]:
+    for _ in range(_TRIES_A_CELL):
+        for axis in range(2 if space.flat else 3):
+            state, word = next_word(state)
+            out[axis, cell] = uniform(word, 0, 23) * space.sides[axis]
+        if settle(space, out, cell, lists):
+            return state, True
+    return state, False

@@ -8,13 +8,14 @@ import numpy as np
 
 from ..._jit import inlined, vectorised
 from ..random_bits import Word
+from ..vector_math import F
 from .neighbours import END, Neighbours, Space, box_in, list_all_in_reach, list_neighbours, shortest
 from .steering import new_heading
-from .vector_math import F
 
 # The rows of a state: three each for position, heading and the corners of this frame's path, then its length.
 HEADING, LOW, HIGH, REACH, ROWS = 3, 6, 9, 12, 13
 _OUTWARD = 1e-3  # added to a tangent, so that rounding cannot point it into the cell that was touched
+_MOST_LAPS = 1000  # a move that would cross the whole space more often than this ends there
 
 
 @inlined
@@ -23,7 +24,7 @@ def move_cells(
     cells: int,
     moves: np.ndarray,
     relative: bool,
-    wary: bool,
+    any_path: bool,
     before: np.ndarray,
     state: np.ndarray,
     lists: Neighbours,
@@ -32,12 +33,12 @@ def move_cells(
 
     Neighbours are found along the paths that cells would take alone. In a frame of several steps a contact turns
     a cell off that path, and its neighbours are then looked for again among all cells. Where that would happen
-    often, it is quicker to be `wary`: to allow from the start for any path of the same length.
+    often, it is quicker to allow from the start for `any_path` of the same length.
     """
     _move_freely(moves, relative, space.flat, before, state)
     if space.contact == 0:
         return 0
-    if wary:
+    if any_path:
         for axis in range(3):
             for lane in range(cells):
                 state[LOW + axis, lane] = before[axis, lane] - state[REACH, lane]
@@ -53,7 +54,7 @@ def move_cells(
             cell, index = Word(lists.suspects[index]), index + 1
             if _move_among_others(space, cell, moves[step], relative, state, lists):
                 contacts += 1
-                if not wary and step < len(moves) - 1:
+                if not any_path and step < len(moves) - 1:
                     known = crowded
                     crowded, used = list_all_in_reach(space, cells, cell, before, state[REACH], lists, crowded, used)
                     for new in range(known, crowded):
@@ -107,8 +108,8 @@ def _move_among_others(
     """Returns whether the cell touched another."""
     x, y, z = _turned(state, move, cell, relative, space.flat)
     # Within this distance, only the nearest periodic copy of a neighbour can be met.
-    longest = min(space.sides) - F(2) * space.contact
-    left, stopped = move[0, cell], False
+    longest = max(min(space.sides) - F(2) * space.contact, space.contact)
+    left, stopped = min(move[0, cell], F(_MOST_LAPS) * longest), False
     while left > 0:
         planned = length = min(left, longest)
         link, touched = lists.cell_head[cell], (F(0), F(0), F(0))

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..._jit import inlined, kernel, vectorised
 from ..random_bits import Word
-from .vector_math import F
+from ..vector_math import F
 
 END = -1
 _SLICES = 32

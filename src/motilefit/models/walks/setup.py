@@ -9,11 +9,13 @@ import numpy as np
 from ..._checks import number_from_zero, positive_number, whole_number
 from ...data.assay import fingerprint
 from ...data.assay_batch import offsets
+from ...data.jumps import find_jumps
 from ...data.movie import Movie
+from ...data.steps import Steps
 from ...data.tracks import Tracks
 from ...data.units import Duration, to_hours
 from ...running.memory import require_memory
-from .kernel import Stage
+from .stage import Stage
 
 PAPER_MARGIN, PAPER_TOP_SPEED = 0.1, 25.0
 PAPER_TYPICAL_SPEED = 7.5
@@ -23,6 +25,7 @@ _FULLEST = {2: 0.5, 3: 0.33}
 _BYTES_A_POINT = 40  # at the peak of simulating and measuring one data set
 _COLUMNS_A_CELL = 6
 _FEWEST_IN_VIEW = 8
+_LOCALISATION_ERRORS = 20  # µm, by which recorded points may lie beyond the imaged volume
 
 
 class Setup(NamedTuple):
@@ -74,6 +77,7 @@ def in_silico(
         "min_displacement": 0.0,
         "cells at the start": _about(cells * len(scenes)),
         "frames": {"from": frames // 2, "to": frames + 1},
+        **{f"extent along {axis} (µm)": _extent(side, cells) for axis, side in zip("xyz", size, strict=False)},
     }
     names = tuple(f"replicate {number + 1}" for number in range(len(scenes)))
     typical = PAPER_TYPICAL_SPEED * top / PAPER_TOP_SPEED
@@ -115,13 +119,37 @@ def _about(count: int) -> dict[str, int]:
     return {"from": max(0, math.floor(count - slack)), "to": math.ceil(count + slack)}
 
 
+def _extent(side: float, cells: int) -> dict[str, int]:
+    """How much of a side the tracks span. n cells span less than a share q of it with a chance under n qⁿ⁻¹."""
+    fewest = _about(cells)["from"]
+    share = (1e-7 / fewest) ** (1 / (fewest - 1)) if fewest > 1 else 0.0
+    return {"from": math.floor(0.8 * share * side), "to": math.ceil(1.25 * side + _LOCALISATION_ERRORS)}
+
+
 def stage_fingerprint(stage: Stage) -> str:
     return fingerprint([np.ravel(part) for part in stage])
 
 
+def _wrong_links(movie: Movie) -> np.ndarray:
+    """The points that a tracker left for the wrong cell: by a jump of over twice the other steps' 99th percentile."""
+    steps, jumps = Steps.of(movie), find_jumps(movie)
+    if not jumps.any():
+        return np.empty(0, int)
+    return steps.point[jumps & (steps.speed > 2 * np.quantile(steps.speed[~jumps & (steps.speed > 0)], 0.99))]
+
+
 def _speeds(movie: Movie) -> np.ndarray:
     steps = (np.diff(movie.track) == 0) & (np.diff(movie.frame) == 1)
+    steps[_wrong_links(movie)] = False
     return np.linalg.norm(np.diff(movie.position, axis=0)[steps], axis=1) / movie.frame_interval
+
+
+def _corners(movie: Movie, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of the box around each track or, if it has wrong links, around its longest piece between them."""
+    pieces = np.union1d(starts, _wrong_links(movie) + 1)
+    by_length = np.lexsort((-np.diff(pieces, append=len(movie.track)), movie.track[pieces]))
+    longest = by_length[np.searchsorted(pieces, starts)]
+    return np.minimum.reduceat(movie.position, pieces)[longest], np.maximum.reduceat(movie.position, pieces)[longest]
 
 
 def _scene_of(movie: Movie, diameter: float, *, filtered: bool) -> _Scene:
@@ -129,7 +157,7 @@ def _scene_of(movie: Movie, diameter: float, *, filtered: bool) -> _Scene:
     if not len(movie.track):
         return _Scene(np.zeros(dimensions), np.full(dimensions, 100 + 10 * diameter), 1, 2, movie.frame_interval)
     starts = np.flatnonzero(np.diff(movie.track, prepend=-1))
-    low, high = np.minimum.reduceat(movie.position, starts), np.maximum.reduceat(movie.position, starts)
+    low, high = _corners(movie, starts)
     # Few tracks do not reach the edges of the volume that was imaged, so it is taken to be larger than theirs.
     pad = 3 * (np.linalg.norm(high - low, axis=1).max() + diameter) / len(starts) ** 2 + 1e-3
     size = high.max(axis=0) - low.min(axis=0) + 2 * pad

@@ -2,12 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ..ranges import Range
-from .steering import BROWNIAN, CORRELATED, LEVY
+from ..ranges import Parameter, Range
+from .steering import Rule, rule_address, steer_brownian, steer_correlated, steer_levy
 from .walk import Walk
 
 Bounds = Mapping[str, Range]
@@ -21,41 +21,39 @@ _CORRELATED = (
 _SPREADS = _CORRELATED[1::2]
 
 
-class _Parameter(NamedTuple):
-    default: Range
-    units: str
-    possible: Range = (0.0, 1e6)
-    widest: Range | None = None  # where a default range stops widening, if that is short of what is possible
+def _size(high: float, units: str, widest: Range = (0.0, 1e6)) -> Parameter:
+    return Parameter(0.0, high, units, possible=(0.0, 1e6), widest=widest)
 
 
 class _CompiledWalk(Walk):
-    """A walk whose rule is part of the kernel."""
+    """A walk whose rule is compiled."""
 
-    _kind: int
+    #: The function in `steering.py`, and whether it gives turns or headings.
+    _steering: Any
+    _relative = False
     #: Whether `top_speed` is part of the rule.
     _capped = False
     requirement = "each must be from 0 to 1,000,000, an alpha from 0.1 to 2, and beta above 0"
 
     @property
     @abstractmethod
-    def _rule(self) -> Mapping[str, _Parameter]:
+    def _rule(self) -> Mapping[str, Parameter]:
         """The parameters of the rule."""
 
     @property
     def units(self) -> Mapping[str, str]:  # type: ignore[override]
-        return {name: parameter.units for name, parameter in self._rule.items() if parameter.units}
+        return self._with_units({name: entry.units for name, entry in self._rule.items() if entry.units})
 
     def default_bounds(self) -> Bounds:
         return {name: parameter.default for name, parameter in self._rule.items()}
 
     def possible(self, theta: np.ndarray) -> np.ndarray:
-        rule = {name: parameter for name, parameter in self._rule.items() if name in self.parameters}
-        low, high = np.reshape([parameter.possible for parameter in rule.values()], (-1, 2)).T
-        values = self._columns(theta, rule)
-        return super().possible(theta) & ((low <= values) & (values <= high)).all(axis=1)
+        return super().possible(theta) & self._within_limits(
+            theta, {n: p for n, p in self._rule.items() if n in self.bounds}
+        )
 
     def _widest(self, name: str) -> Range:
-        return self._rule[name].widest or self._rule[name].possible
+        return self._rule[name].widest or self.bounds[name]
 
     def _steers_itself(self) -> bool:
         """Whether this is a subclass with a rule of its own."""
@@ -67,10 +65,11 @@ class _CompiledWalk(Walk):
     def _reads_top_speed(self) -> bool:
         return self._capped or self._steers_itself()
 
-    def _rules(self, theta: np.ndarray, seeds: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
+    def _rule_for(self, theta: np.ndarray, seeds: np.ndarray) -> Rule:
         if self._steers_itself():
-            return super()._rules(theta, seeds)
-        return self._kind, self._numbers(self._columns(theta, self._rule)), np.empty(0, np.float32)
+            return super()._rule_for(theta, seeds)
+        numbers = self._numbers(self._columns(theta, self._rule)).astype("f4", order="C")
+        return Rule(rule_address(type(self)._steering), self._relative, self.steps_a_frame, numbers, np.empty(0, "f4"))
 
     def _numbers(self, theta: np.ndarray) -> np.ndarray:
         return theta
@@ -79,11 +78,11 @@ class _CompiledWalk(Walk):
 class Brownian(_CompiledWalk):
     """Each step has a new uniform heading, and the speed abs(G(0, `speed_sd`)). See `Walk` for the options."""
 
-    _kind = BROWNIAN
+    _steering = steer_brownian
 
     @property
-    def _rule(self) -> Mapping[str, _Parameter]:
-        return {"speed_sd": _Parameter((0.0, 2 * self.typical_speed), _SPEED)}
+    def _rule(self) -> Mapping[str, Parameter]:
+        return {"speed_sd": _size(2 * self.typical_speed, _SPEED)}
 
 
 class LevyWalk(_CompiledWalk):
@@ -93,19 +92,19 @@ class LevyWalk(_CompiledWalk):
     The speed is at most 4 times `top_speed`. Time advances in tenths of a frame.
     """
 
-    _kind = LEVY
+    _steering = steer_levy
     steps_a_frame = 10
     _capped = True
     statistics = (*Walk.statistics, "jump_share")  # its fastest runs look like wrong links, and tell of the tail
 
     @property
-    def _rule(self) -> Mapping[str, _Parameter]:
-        alpha = _Parameter((0.5, 2.0), "", possible=(0.1, 2.0))
+    def _rule(self) -> Mapping[str, Parameter]:
+        alpha = Parameter(0.5, 2.0, possible=(0.1, 2.0), widest=(0.1, 2.0))
         return {
             "speed_alpha": alpha,
-            "speed_scale": _Parameter((0.0, 1.5 * self.typical_speed), _SPEED),
+            "speed_scale": _size(1.5 * self.typical_speed, _SPEED),
             "run_alpha": alpha,
-            "run_scale": _Parameter((0.0, 6 * self.frame_interval), "min"),
+            "run_scale": _size(6 * self.frame_interval, "min"),
         }
 
     def _numbers(self, theta: np.ndarray) -> np.ndarray:
@@ -115,25 +114,26 @@ class LevyWalk(_CompiledWalk):
 class _CorrelatedWalk(_CompiledWalk):
     """The four correlated walks are one rule, with some of its parameters switched off."""
 
-    _kind = CORRELATED
+    _steering = steer_correlated
+    _relative = True
     _varied = False
 
     @property
-    def _rule(self) -> Mapping[str, _Parameter]:
+    def _rule(self) -> Mapping[str, Parameter]:
         speed, half_turn = self.typical_speed, 180 / self.frame_interval
         # A mean turn of over 180° a step is a smaller one to the other side, unless speed damps it. Nothing tells
         # still larger spreads apart, since they all make the turns uniform.
         turns = (0.0, 3 * half_turn)
         rule = {
-            "speed_mean": _Parameter((0.0, 2 * speed), _SPEED),
-            "speed_mean_spread": _Parameter((0.0, 1.2 * speed), _SPEED),
-            "speed_sd": _Parameter((0.0, 1.5 * speed), _SPEED),
-            "speed_sd_spread": _Parameter((0.0, speed), _SPEED),
-            "turn_mean": _Parameter((0.0, half_turn), _TURN, widest=turns if self._capped else (0.0, half_turn)),
-            "turn_mean_spread": _Parameter((0.0, 0.4 * half_turn), _TURN, widest=turns),
-            "turn_sd": _Parameter((0.0, 0.6 * half_turn), _TURN, widest=turns),
-            "turn_sd_spread": _Parameter((0.0, 0.3 * half_turn), _TURN, widest=turns),
-            "beta": _Parameter((0.1, 3.0), "", possible=(1e-30, 1e6), widest=(0.01, 27.0)),
+            "speed_mean": _size(2 * speed, _SPEED),
+            "speed_mean_spread": _size(1.2 * speed, _SPEED),
+            "speed_sd": _size(1.5 * speed, _SPEED),
+            "speed_sd_spread": _size(speed, _SPEED),
+            "turn_mean": _size(half_turn, _TURN, widest=turns if self._capped else (0.0, half_turn)),
+            "turn_mean_spread": _size(0.4 * half_turn, _TURN, widest=turns),
+            "turn_sd": _size(0.6 * half_turn, _TURN, widest=turns),
+            "turn_sd_spread": _size(0.3 * half_turn, _TURN, widest=turns),
+            "beta": Parameter(0.1, 3.0, possible=(1e-30, 1e6), widest=(0.01, 27.0)),
         }
         absent = (() if self._varied else _SPREADS) + (() if self._capped else ("beta",))
         return {name: parameter for name, parameter in rule.items() if name not in absent}

@@ -2,16 +2,89 @@
 
 A rule fills `moves[step, :, cell]` with a length and a vector. If the rule is relative, the vector is the new
 heading in a frame whose first axis is the old one. Otherwise it is the new heading itself, or 0 to keep going.
+
+The kernel knows a rule only by its address, so a new walk is one more function like those here.
 """
 
+import functools
+from typing import Any, NamedTuple
+
+import numba
 import numpy as np
 
-from ..._jit import inlined, vectorised
+from ..._jit import address_of, caller, inlined, kernel, vectorised
 from ..random_bits import Word
-from .vector_math import F, direction, exp, fill_words, log, normals, sin_cos, uniform
+from ..vector_math import F, direction, exp, fill_words, log, normals, sin_cos, uniform
 
-BROWNIAN, LEVY, CORRELATED, GIVEN_TURNS, GIVEN_HEADINGS = range(5)
 RUNS_AT_ONCE = 256
+
+
+class Rule(NamedTuple):
+    """How the cells of a batch are steered."""
+
+    address: int
+    relative: bool
+    steps: int  # in a frame
+    numbers: np.ndarray  # a row for each draw
+    given: np.ndarray  # any moves that were drawn in Python, for one movie and draw after another
+
+
+class Steering(NamedTuple):
+    """What a rule works with in one movie."""
+
+    numbers: np.ndarray
+    given: np.ndarray  # (steps, 4, cells)
+    dt: F
+    flat: bool
+    moves: np.ndarray
+    words: np.ndarray  # room for a random word for each cell
+    traits: np.ndarray  # four numbers for each cell, which last
+    waits: np.ndarray  # a count for each cell, which lasts
+    runs: np.ndarray  # moves that were drawn ahead, with room for their words and a count of those that are spent
+    run_words: np.ndarray
+    spent: np.ndarray
+
+
+class Frame(NamedTuple):
+    """What a rule is told before each frame. It returns the next `state`."""
+
+    number: int  # from 1
+    headings: np.ndarray  # (3, cells)
+    state: Word
+
+
+_ROW, _TABLE, _CUBE = numba.float32[::1], numba.float32[:, ::1], numba.float32[:, :, ::1]
+_WORDS, _COUNTS = numba.uint64[::1], numba.int64[::1]
+_STEERING = (_ROW, _CUBE, numba.float32, numba.boolean, _CUBE, _WORDS, _TABLE, _COUNTS, _TABLE, _WORDS, _COUNTS)
+_RULE = numba.uint64(
+    numba.types.NamedTuple(_STEERING, Steering), numba.types.NamedTuple((numba.int64, _TABLE, numba.uint64), Frame)
+)
+_call_rule = caller(_RULE)
+
+
+def _rule(function: Any) -> Any:
+    """A rule allocates nothing, so it needs none of the slow reference counts."""
+    return kernel(function, _nrt=False)
+
+
+@functools.cache
+def rule_address(function: Any) -> int:
+    return address_of(function, _RULE)
+
+
+@inlined
+def follow_rule(rule: Rule, steering: Steering, frame: int, headings: np.ndarray, state: Word) -> Word:
+    return _call_rule(rule.address, steering, Frame(frame, headings, state))
+
+
+@kernel
+def make_steering(
+    numbers: np.ndarray, given: np.ndarray, dt: F, flat: bool, cells: int, lanes: int, steps: int
+) -> Steering:
+    moves, words, traits = np.zeros((steps, 4, lanes), F), np.empty(lanes, np.uint64), np.empty((4, lanes), F)
+    runs, run_words = np.empty((5, RUNS_AT_ONCE), F), np.empty(2 * RUNS_AT_ONCE, np.uint64)
+    waits, spent = np.zeros(cells, np.int64), np.full(1, RUNS_AT_ONCE)
+    return Steering(numbers, given, dt, flat, moves, words, traits, waits, runs, run_words, spent)
 
 
 @vectorised
@@ -22,9 +95,10 @@ def _turn(angle: F, plane: F, flat: bool) -> tuple[F, F, F]:
     return cosine, sine * ((F(1) if plane < F(0.5) else F(-1)) if flat else across), F(0) if flat else sine * up
 
 
-@inlined
-def steer_brownian(speed_sd: F, dt: F, flat: bool, words: np.ndarray, moves: np.ndarray, state: Word) -> Word:
-    state = fill_words(words, state)
+@_rule
+def steer_brownian(steering: Steering, frame: Frame) -> Word:
+    speed_sd, dt, flat, words, moves = steering.numbers[0], steering.dt, steering.flat, steering.words, steering.moves
+    state = fill_words(words, frame.state)
     for cell in range(len(words)):
         moves[0, 0, cell] = abs(normals(words[cell])[0]) * speed_sd * dt
     state = fill_words(words, state)
@@ -35,7 +109,7 @@ def steer_brownian(speed_sd: F, dt: F, flat: bool, words: np.ndarray, moves: np.
 
 
 @inlined
-def draw_traits(rule: np.ndarray, words: np.ndarray, traits: np.ndarray, state: Word) -> Word:
+def _draw_traits(rule: np.ndarray, words: np.ndarray, traits: np.ndarray, state: Word) -> Word:
     """Each cell's own speed mean and SD, and turn mean and SD. `rule` starts with each one's value and spread."""
     for trait in range(4):
         state = fill_words(words, state)
@@ -44,11 +118,12 @@ def draw_traits(rule: np.ndarray, words: np.ndarray, traits: np.ndarray, state: 
     return state
 
 
-@inlined
-def steer_correlated(
-    traits: np.ndarray, beta: F, top_speed: F, dt: F, flat: bool, words: np.ndarray, moves: np.ndarray, state: Word
-) -> Word:
+@_rule
+def steer_correlated(steering: Steering, frame: Frame) -> Word:
     """All four correlated walks. An infinite `top_speed` switches off the effect of speed on turning."""
+    dt, flat, words, moves, traits = steering.dt, steering.flat, steering.words, steering.moves, steering.traits
+    beta, top_speed = steering.numbers[8], steering.numbers[9]
+    state = _draw_traits(steering.numbers, words, traits, frame.state) if frame.number == 1 else frame.state
     state = fill_words(words, state)
     inverse, per_top, per_degree = F(top_speed < np.inf), F(1) / top_speed, dt / F(360)
     for cell in range(len(words)):
@@ -87,19 +162,11 @@ def _draw_runs(rule: np.ndarray, dt: F, flat: bool, words: np.ndarray, runs: np.
     return state
 
 
-@inlined
-def steer_levy(
-    rule: np.ndarray,
-    dt: F,
-    flat: bool,
-    words: np.ndarray,
-    runs: np.ndarray,
-    used: int,
-    waits: np.ndarray,
-    moves: np.ndarray,
-    state: Word,
-) -> tuple[Word, int]:
-    """`waits` counts each cell's steps until its next run, and `used` the entries of `runs` that are spent."""
+@_rule
+def steer_levy(steering: Steering, frame: Frame) -> Word:
+    """`waits` counts each cell's steps until its next run."""
+    rule, dt, flat, words, moves = steering.numbers, steering.dt, steering.flat, steering.run_words, steering.moves
+    runs, waits, used, state = steering.runs, steering.waits, steering.spent[0], frame.state
     steps, cells = len(moves), moves.shape[2]
     for step in range(steps):
         for cell in range(cells):
@@ -113,20 +180,31 @@ def steer_levy(
                 state, used = _draw_runs(rule, dt, flat, words, runs, state), 0
             for part in range(4):
                 moves[Word(step), part, cell] = runs[part, Word(used)]
-            step, used = step + np.int64(runs[4, Word(used)]), used + 1
+            step, used = step + max(np.int64(runs[4, Word(used)]), 1), used + 1
         waits[cell] = step - steps
     for step in range(1, steps):
         now, before = moves[step], moves[step - 1]
         for cell in range(cells):
             now[0, cell] = before[0, cell] if is_zero(now[1, cell], now[2, cell], now[3, cell]) else now[0, cell]
-    return state, used
+    steering.spent[0] = used
+    return state
+
+
+@_rule
+def steer_by_given_turns(steering: Steering, frame: Frame) -> Word:
+    return _steer_as_given(steering, frame, True)
+
+
+@_rule
+def steer_by_given_headings(steering: Steering, frame: Frame) -> Word:
+    return _steer_as_given(steering, frame, False)
 
 
 @inlined
-def steer_as_given(
-    given: np.ndarray, relative: bool, dt: F, flat: bool, words: np.ndarray, moves: np.ndarray, state: Word
-) -> Word:
+def _steer_as_given(steering: Steering, frame: Frame, relative: bool) -> Word:
     """`given[step, :, cell]` holds a speed, and then a turn speed or a heading."""
+    dt, flat, words, moves, state = steering.dt, steering.flat, steering.words, steering.moves, frame.state
+    given = steering.given[(frame.number - 1) * len(moves) :]
     for step in range(len(moves)):
         state = fill_words(words, state)
         for cell in range(given.shape[2]):

@@ -6,18 +6,20 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from ..._jit import is_ours
 from ...data.track_batch import TrackBatch
 from ...data.tracks import Tracks
 from ...data.units import Duration
 from ...running.progress import compilation_bar
 from ...running.seeds import Streams
 from ..base import as_row
-from ..compiled import CompiledModel, is_ours
-from ..ranges import Range
+from ..compiled import CompiledModel
+from ..parts.hooks import WALK_HOOKS
+from ..ranges import Range, Ranges
 from .imaging import Output
 from .kernel import run_walk
 from .setup import PAPER_MARGIN, PAPER_TOP_SPEED, Setup, in_silico, mirroring, speed_scales, stage_fingerprint
-from .steering import GIVEN_HEADINGS, GIVEN_TURNS
+from .steering import Rule, rule_address, steer_by_given_headings, steer_by_given_turns
 
 _BATCH_BYTES = 12_000_000
 _STATISTICS = (
@@ -78,6 +80,7 @@ class Walk(CompiledModel):
     """
 
     _setup: Setup
+    _hooks = WALK_HOOKS
     statistics: Sequence[Any] = _STATISTICS
     #: How many steps a cell takes from one frame to the next.
     steps_a_frame = 1
@@ -135,14 +138,15 @@ class Walk(CompiledModel):
 
     @classmethod
     def _restored(cls, settings: Mapping[str, Any], data: Any) -> Self:
-        options = {"top_speed": settings["top_speed"], "bounds": settings["bounds"]}
         if "cell_diameter" in settings:
             walk = cls.__new__(cls)
             setup = mirroring(data, settings["cell_diameter"], settings["typical_speed"], settings["top_speed"])
-            walk._start(setup, settings["bounds"])
-            return walk._changed(_chosen=frozenset(settings["chosen bounds"]))
+            walk.__dict__.update(
+                _setup=setup, bounds=Ranges(settings["bounds"]), _chosen=frozenset(settings["chosen bounds"])
+            )
+            return walk
         # Format 1 did not record the diameter. It was the default if that gives the very movies that were recorded.
-        walk = cls.like(data, **options)
+        walk = cls.like(data, top_speed=settings["top_speed"], bounds=settings["bounds"])
         if walk.settings()["movies"] != settings["movies"]:
             raise ValueError(
                 f"This result does not record the cell_diameter of its {cls.__name__}. Pass its model as model=."
@@ -224,21 +228,23 @@ class Walk(CompiledModel):
     def simulate_batch(self, theta: np.ndarray, seeds: np.ndarray) -> TrackBatch:
         """One set of movies for each row of parameters and each random 64-bit seed."""
         theta, seeds = self.checked_batch(theta, seeds)
-        stage = self._setup.stage
-        kind, rules, given = self._rules(theta, seeds)
+        stage, origins, rule = self._setup.stage, self._setup.origins, self._rule_for(theta, seeds)
         mirrored = len(stage.pattern_offsets) > 0
         points = len(theta) * (len(stage.pattern_offsets) if mirrored else int(stage.cells @ stage.frames))
         tracks = len(theta) * len(stage.pattern_starts) if mirrored else points
         position, frame, time = np.empty((3, points), "f4"), np.empty(points, "i4"), np.empty(points, "f4")
         out = Output(position, frame, time, np.empty((tracks, 2), np.int64), np.zeros(2, np.int64))
         movie_tracks = np.empty(len(theta) * len(stage.cells) + 1, np.int64)
-        run_walk(stage, kind, self.steps_a_frame, rules.astype("f4", order="C"), given, seeds, out, movie_tracks)
+        steers = self._calls("steer")
+        parts = steers if len(steers.address) else None, self._calls("record_points"), self._values(theta)
+        with self._naming_parts():
+            run_walk(stage, origins, rule, *parts, seeds, out, movie_tracks)
         spans, dimensions = out.spans[: out.filled[1]], 2 if stage.flat else 3
-        return TrackBatch(position, frame, time, spans, movie_tracks, stage.intervals, self._setup.origins, dimensions)
+        return TrackBatch(position, frame, time, spans, movie_tracks, stage.intervals, origins, dimensions)
 
-    def _rules(self, theta: np.ndarray, seeds: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
-        """The kind of rule, a row of numbers for each draw, and any moves that were drawn in Python."""
-        stage, kinds, moves = self._setup.stage, set(), []
+    def _rule_for(self, theta: np.ndarray, seeds: np.ndarray) -> Rule:
+        """Draw every move with `steer`, for the kernel to carry out."""
+        stage, turns, moves = self._setup.stage, set(), []
         for row, seed in zip(theta.tolist(), seeds.tolist(), strict=True):
             parameters, generator = dict(zip(self.parameters, row, strict=True)), np.random.default_rng(seed)
             for cells, frames, interval in zip(stage.cells, stage.frames, stage.intervals, strict=True):
@@ -246,15 +252,17 @@ class Walk(CompiledModel):
                 steps = Steps(count, int(cells), dt, 2 if stage.flat else 3)
                 steering = self.steer(MappingProxyType(parameters), steps, generator)
                 moves.append(_as_moves(steering, steps, type(self).__name__).ravel())
-                kinds.add(GIVEN_TURNS if "turn" in steering else GIVEN_HEADINGS)
-        if len(kinds) > 1:
+                turns.add("turn" in steering)
+        if len(turns) > 1:
             raise ValueError(f"{type(self).__name__}.steer must always return turn, or always heading.")
-        return kinds.pop(), theta, np.concatenate(moves)
+        relative = turns.pop()
+        address = rule_address(steer_by_given_turns if relative else steer_by_given_headings)
+        return Rule(address, relative, self.steps_a_frame, np.empty((len(theta), 0), "f4"), np.concatenate(moves))
 
     def __repr__(self) -> str:
         stage = self._setup.stage
         return (
-            f"<{type(self).__name__}: {len(stage.cells)} movies in {2 if stage.flat else 3}D, up to "
+            f"<{self.model_name()}: {len(stage.cells)} movies in {2 if stage.flat else 3}D, up to "
             f"{stage.cells.max()} cells and {stage.frames.max()} frames>"
         )
 

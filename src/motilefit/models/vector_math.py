@@ -10,8 +10,8 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from ..._jit import inlined, vectorised
-from ..random_bits import Word, next_word
+from .._jit import inlined, vectorised
+from .random_bits import Word, next_word
 
 F = np.float32
 

@@ -1,0 +1,1 @@
+"""Parts, and how the simulators call them. `motilefit.parts` gathers the public names."""

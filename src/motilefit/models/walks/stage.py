@@ -1,0 +1,42 @@
+"""A set of movies, as the flat arrays that the kernels read."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._jit import inlined
+
+
+class Stage(NamedTuple):
+    """It has an entry or a row for each movie."""
+
+    sides: np.ndarray  # of the whole space, margins included
+    margins: np.ndarray
+    bins: np.ndarray
+    cells: np.ndarray
+    frames: np.ndarray
+    intervals: np.ndarray
+    contact: float
+    periodic: bool
+    flat: bool
+    movie_patterns: np.ndarray  # where each movie starts among the real tracks' patterns, if it has any
+    pattern_starts: np.ndarray
+    pattern_offsets: np.ndarray
+    least_net: float
+
+
+class Volume(NamedTuple):
+    """The imaged volume of one movie, in the coordinates of its tracks."""
+
+    low: tuple[float, float, float]
+    high: tuple[float, float, float]
+    space_origin: tuple[float, float, float]  # where the corner of the whole space lies
+    dimensions: int
+
+
+@inlined
+def volume_of(stage: Stage, origins: np.ndarray, movie: int) -> Volume:
+    (x, y, z), margins, sides = origins[movie], stage.margins[movie], stage.sides[movie]
+    depth = 0.0 if stage.flat else sides[2] - 2.0 * margins[2]
+    high = x + sides[0] - 2.0 * margins[0], y + sides[1] - 2.0 * margins[1], z + depth
+    return Volume((x, y, z), high, (x - margins[0], y - margins[1], z - margins[2]), 2 if stage.flat else 3)
