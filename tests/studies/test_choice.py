@@ -35,6 +35,29 @@ def test_it_says_when_no_model_fits(choice):
         assert (choice.for_data(toys.seen(40)).goodness_of_fit["p_value"] < 0.01).all()
 
 
+def test_when_nothing_fits_the_order_depends_on_neither_the_seed_nor_the_company(tmp_path):
+    def ending_at(high):
+        model = toys.Gaussian()
+        model.bounds = model.bounds | {"location": (0.0, high)}
+        return model
+
+    models = {"far": ending_at(1), "near": ending_at(30), "between": ending_at(15)}
+    first, second = (
+        mf.choose_model({name: models[name] for name in names}, toys.seen(40), draws=500, seed=seed, progress=False)
+        for seed, names in enumerate([list(models), ["between", "far"]])
+    )
+    assert first.probabilities.index.tolist() == ["near", "between", "far"]
+    assert first.probabilities.isna().all()
+    assert second.goodness_of_fit["misfit"].equals(first.goodness_of_fit["misfit"][1:])
+    mf.save(first, tmp_path / "choice.nc")
+    loaded = mf.load(tmp_path / "choice.nc")
+    assert repr(loaded) == repr(first)
+    assert "probability" not in repr(loaded)
+    bars = mf.plots.model_choice(loaded).axes[0].patches
+    assert [bar.get_width() for bar in bars] == first.goodness_of_fit["misfit"].to_list()
+    plt.close("all")
+
+
 def test_a_choice_repeats_from_its_seed_and_comes_back_from_a_file(choice, tmp_path):
     mf.save(mf.choose_model(toy_models(), toys.seen(0.5), seed=1, workers=2, progress=False), tmp_path / "choice.nc")
     loaded = mf.load(tmp_path / "choice.nc")

@@ -11,14 +11,20 @@ from .layout import DATA, MODEL, as_text, cumulative, panels
 
 
 def model_choice(choice: ModelChoice) -> Figure:
-    """The models' probabilities, which of them fit, and how well data like these tell the models apart."""
+    """The models' probabilities or misfits, which of them fit, and how well data like these tell the models apart."""
     order = choice.probabilities.index
     names, confusion = list(map(as_text, order)), choice.confusion.loc[order, order].to_numpy()
     figure, (left, right) = plt.subplots(1, 2, figsize=(10, 2 + 0.45 * len(names)), layout="constrained")
     rejected = choice.goodness_of_fit.loc[order, "p_value"] <= MISFIT_LEVEL
-    labels = [f" {p:.3f}" + ", does not fit" * bad for p, bad in zip(choice.probabilities, rejected, strict=True)]
-    left.bar_label(left.barh(names, choice.probabilities, color=np.where(rejected, "tab:red", MODEL)), labels)
-    left.set(xlabel="posterior probability", xlim=(0, 1.6), xticks=[0, 0.5, 1])
+    values = choice.goodness_of_fit["misfit"].replace(np.inf, np.nan) if choice.withheld else choice.probabilities
+    labels = [f" {value:.3f}" + ", does not fit" * bad for value, bad in zip(values, rejected, strict=True)]
+    errors = choice.goodness_of_fit.get("misfit_error")
+    left.bar_label(left.barh(names, values, xerr=errors, color=np.where(rejected, "tab:red", MODEL)), labels)
+    if choice.withheld:
+        left.set_xlabel("misfit (no model can be called probable)")
+        left.margins(x=0.6)
+    else:
+        left.set(xlabel="posterior probability", xlim=(0, 1.6), xticks=[0, 0.5, 1])
     left.invert_yaxis()
     right.imshow(confusion, cmap="Blues", vmin=0, vmax=1)
     for (row, column), share in np.ndenumerate(confusion):

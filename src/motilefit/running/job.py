@@ -65,9 +65,10 @@ class Job:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._shipments.clear()
-        if self._checkpoint is not None:
-            self._checkpoint.close()
+        """Work that comes later runs on this computer, and is not kept."""
+        checkpoint, self._checkpoint, self._client, self._shipments = self._checkpoint, None, None, {}
+        if checkpoint is not None:
+            checkpoint.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy, as on a worker, has neither the cluster nor the folder."""

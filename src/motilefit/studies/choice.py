@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,11 @@ import xarray as xr
 
 from .._checks import whole_number
 from ..inference.classifier import Classifier
+from ..inference.misfit import Misfit
 from ..inference.simulator import Simulator
 from ..inference.table import ReferenceTable, simulate_table
+from ..models.base import as_model
+from ..models.interface import ModelInterface
 from ..results.cautions import MISFIT_LEVEL, FitWarning
 from ..results.goodness import goodness
 from ..results.labels import provenance, to_json
@@ -25,10 +28,11 @@ from ..stats.selection import select
 KIND = "model_choice"
 _FEWEST_DRAWS = 500
 _COPIES = 5  # of the tables, while the classifier is trained
+Models = Sequence[ModelInterface] | Mapping[str, ModelInterface]
 
 
 def choose_model(
-    models: Sequence[Any] | Mapping[str, Any],
+    models: Models,
     observed: Any,
     *,
     statistics: Any = None,
@@ -46,7 +50,7 @@ def choose_model(
     ----------
     models : list or dict
         Such as ``[walk.like(tracks) for walk in (Brownian, HomoCRW)]``. A dict names them; otherwise they go by
-        their classes.
+        their own names.
     statistics : list, optional
         By default, those that all the models have as their own.
     draws : int
@@ -57,11 +61,11 @@ def choose_model(
     Warns
     -----
     FitWarning
-        If even the most probable model cannot reproduce the data.
+        If even the most probable model cannot reproduce the data. The probabilities are then withheld.
     """
     named, draws = _name(models), whole_number(draws, "draws", least=_FEWEST_DRAWS)
     if statistics is None:
-        own = [select(getattr(model, "statistics", ())) for model in named.values()]
+        own = [select(model.statistics) for model in named.values()]
         statistics = [entry for entry in own[0] if all(entry in other for other in own)]
     with Job(seed, workers, checkpoint) as job:
         with compilation_bar(show=progress):
@@ -75,20 +79,24 @@ def choose_model(
         for name, simulator, own in zip(named, simulators, streams.child("models").seeds(len(named)), strict=True):
             with progress_bar(name, draws, show=progress) as bar:
                 tables[name] = simulate_table(simulator, draws, Streams(int(own)), bar)
-    classifier = Classifier([table.values[:, known] for table in tables.values()], streams.child("network").generator())
-    confusion = pd.DataFrame(classifier.confusion, pd.Index(tables, name="true"), pd.Index(tables, name="chosen"))
-    cards = {name: table.card._asdict() for name, table in tables.items()}
-    settings = {"method": "choose_model", "draws": draws, "statistics": simulators[0].layout.names, "models": cards}
-    attrs = provenance(simulators[0].card, streams.seed, settings)
-    del attrs["model"]
-    return ModelChoice(pd.Series(), confusion, pd.DataFrame(), attrs, tables, classifier, known)._judged(observed)
+        rows = [table.values[:, known] for table in tables.values()]
+        classifier = Classifier(rows, streams.child("network").generator())
+        confusion = pd.DataFrame(classifier.confusion, pd.Index(tables, name="true"), pd.Index(tables, name="chosen"))
+        cards = {name: table.card._asdict() for name, table in tables.items()}
+        settings = {"method": "choose_model", "draws": draws, "statistics": simulators[0].layout.names, "models": cards}
+        attrs = provenance(simulators[0].card, streams.seed, settings)
+        del attrs["model"]
+        misfits = {name: Misfit(own, draws, progress=progress) for name, own in zip(named, simulators, strict=True)}
+        blank = ModelChoice(pd.Series(), confusion, pd.DataFrame(), attrs, tables, classifier, known, misfits)
+        return blank._judged(observed)
 
 
-def _name(models: Any) -> dict[str, Any]:
-    listed = list(models.values() if isinstance(models, Mapping) else models) if np.iterable(models) else []
-    names = [str(name) for name in models] if isinstance(models, Mapping) else [type(m).__name__ for m in listed]
-    if any(isinstance(model, type) for model in listed):
+def _name(models: Models) -> dict[str, ModelInterface]:
+    given = list(models.values() if isinstance(models, Mapping) else models) if np.iterable(models) else []
+    if any(isinstance(model, type) for model in given):
         raise TypeError("choose_model needs models and not their classes, as in [walk.like(tracks) for walk in ...].")
+    listed = list(map(as_model, given))
+    names = [str(name) for name in models] if isinstance(models, Mapping) else [model.model_name() for model in listed]
     if len(set(names)) < max(len(names), 2):
         raise ValueError(
             f"choose_model needs two or more models with different names, but got {names}. A dict names them."
@@ -103,11 +111,13 @@ class ModelChoice:
     Attributes
     ----------
     probabilities : Series
-        By name, the most probable first.
+        By name, the most probable first. If they are `withheld` they are NaN, and the least misfit comes first.
     confusion : DataFrame
         How often data like these from each row's model are given to each column's.
     goodness_of_fit : DataFrame
-        For each model, the `p_value` of its fit and the statistics that it has `missed` at the 5% level.
+        For each model, the `p_value` of its fit and the statistics that it has `missed` at the 5% level. If the
+        probabilities are withheld, also its `misfit`, with a Monte Carlo `misfit_error`: the typical relative error
+        of the statistics in its best simulations, which depends on neither the seed nor the other models.
     tables : dict or None
         Each model's reference table, which also gives its posterior. They are not saved with the choice.
     """
@@ -119,6 +129,7 @@ class ModelChoice:
     tables: dict[str, ReferenceTable] | None = None
     _classifier: Classifier | None = None
     _known: np.ndarray | None = None
+    _misfits: dict[str, Misfit] = field(default_factory=dict)
 
     def for_data(self, observed: Any) -> "ModelChoice":
         """The choice for another data set of the same design, from the same simulations."""
@@ -131,31 +142,39 @@ class ModelChoice:
         for name, table in self.tables.items():
             layout, _, row = table.observe(observed)
             tests[name] = goodness(layout, row, table.values[_closest(table, row)])
-        found = pd.Series(self._classifier(row[None, self._known])[0], list(self.tables), name="probability")
-        found = found.sort_values(ascending=False, kind="stable").rename_axis("model")
-        rows = [(tests[name].p_value, ", ".join(tests[name].missed(0.05))) for name in found.index]
-        fits, cautions = pd.DataFrame(rows, found.index, ["p_value", "missed"]), []
-        if missed := tests[found.index[0]].missed(MISFIT_LEVEL):
+        names, cautions = pd.Index(self.tables, name="model"), []
+        found = pd.Series(self._classifier(row[None, self._known])[0], names, name="probability")
+        rows = [(test.p_value, ", ".join(test.missed(0.05))) for test in tests.values()]
+        fits, order = pd.DataFrame(rows, names, ["p_value", "missed"]), (-found).argsort(kind="stable")
+        # A classifier that is shown data unlike any of its simulations gives arbitrary answers, and is sure of them.
+        if missed := tests[str(found.idxmax())].missed(MISFIT_LEVEL):
+            fits[["misfit", "misfit_error"]] = [self._misfits[name](row) for name in names]
+            found, order = found * np.nan, fits["misfit"].argsort(kind="stable")
             cautions.append(
-                f"Even the most probable model, {found.index[0]}, cannot reproduce these data: they differ from its "
-                f"simulations in {', '.join(missed)}. The probabilities assume that one of the models is right, so "
-                "here they only show which the data most resemble. For tracks, plots.quality shows faults of tracking."
+                "Even the most probable model cannot reproduce these data: they differ from its simulations in "
+                f"{', '.join(missed)}. Probabilities assume that one of the models is right, so they are withheld, and "
+                "the models are ordered by their misfit. For tracks, plots.quality shows faults of tracking."
             )
             warnings.warn(cautions[0], FitWarning, stacklevel=3)
-        return replace(
-            self, probabilities=found, goodness_of_fit=fits, attrs=self.attrs | {"cautions": to_json(cautions)}
-        )
+        attrs = self.attrs | {"cautions": to_json(cautions)}
+        return replace(self, probabilities=found.iloc[order], goodness_of_fit=fits.iloc[order], attrs=attrs)
+
+    @property
+    def withheld(self) -> bool:
+        """Whether there are no probabilities, because the models do not fit."""
+        return bool(self.probabilities.isna().all())
 
     def __repr__(self) -> str:
+        first = self.goodness_of_fit[["misfit", "misfit_error"]] if self.withheld else self.probabilities.to_frame()
         recognised = pd.Series(np.diag(self.confusion), self.confusion.index.to_list())
-        table = self.probabilities.to_frame().assign(recognised=recognised, fit_p_value=self.goodness_of_fit["p_value"])
-        return table.to_string(float_format="{:.3f}".format)
+        table = first.assign(recognised=recognised, fit_p_value=self.goodness_of_fit["p_value"])
+        heading = "No model can be called probable. The least misfit comes first.\n" * self.withheld
+        return heading + table.to_string(float_format="{:.3f}".format)
 
     def to_tree(self) -> xr.DataTree:
         variables = {
             "probability": ("model", self.probabilities.to_numpy()),
-            "p_value": ("model", self.goodness_of_fit["p_value"].to_numpy()),
-            "missed": ("model", self.goodness_of_fit["missed"].to_numpy(str)),
+            **{name: ("model", values.to_list()) for name, values in self.goodness_of_fit.items()},
             "confusion": (("true", "chosen"), self.confusion.to_numpy()),
         }
         order = self.confusion.index.to_list()
@@ -169,7 +188,8 @@ class ModelChoice:
             {str(key): value for key, value in tree.attrs.items() if key not in stamp(KIND)},
         )
         confusion = pd.DataFrame(data["confusion"].to_pandas())
-        return cls(data["probability"].to_series(), confusion, data[["p_value", "missed"]].to_dataframe(), attrs)
+        fits = data.drop_dims(["true", "chosen"]).to_dataframe()
+        return cls(fits.pop("probability"), confusion, fits, attrs)
 
 
 def _closest(table: ReferenceTable, row: np.ndarray) -> np.ndarray:

@@ -204,12 +204,17 @@ class _Run:
         centre, stages = self._adjusted_centre(last), []
         for clones in counts:
             steps = iterations * (2 if clones == counts[-1] else 1)
-            for length in (steps, 4 * steps):
-                own = self.streams.child("clones", clones, length)
+            for attempt, length in enumerate((steps, 4 * steps, 4 * steps, 4 * steps)):
+                own = self.streams.child("clones", clones, length + max(attempt - 1, 0))
                 last = with_clones(self.target, last, centre, self.covariance, clones, length, own)
                 if trouble_with(last) is None:
                     centre, self.covariance = last.pooled.mean(axis=0), covariance_of(last.pooled, self.covariance)
                     break
+                if attempt:
+                    # Chains stick where the target reaches beyond the proposal, so it is widened to take that in.
+                    offsets = last.pooled - centre
+                    self.covariance = self.covariance / 2 + offsets.T @ offsets / len(offsets)
+                    centre = last.pooled.mean(axis=0)
             stages.append(last)
         return stages
 
