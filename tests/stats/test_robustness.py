@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.walks import HOMOGENEOUS, tracks_from
+from support.walks import EXAMPLES, HOMOGENEOUS, tracks_from
 
 import motilefit as mf
 from motilefit.stats.wrong_links import cut_at_wrong_links
@@ -51,6 +51,18 @@ def test_one_tracking_error_moves_no_default_statistic_of_a_walk_by_its_standard
     assert shift(mf.stats.track_speeds) > 10
     for name in (*walk.statistics, "robust_msd_slope"):
         assert shift(getattr(mf.stats, name)) < 1, name
+
+
+def test_a_wrong_link_sets_neither_a_walks_scale_nor_the_share_of_variance_between_cells():
+    table = (
+        mf.HeteroCRW(replicates=1, cells=20, duration="15 min").simulate(EXAMPLES[mf.HeteroCRW], seed=1).to_dataframe()
+    )
+    clean = mf.read_tracks(table)
+    table.loc[table.index[table.track == table.track.mode()[0]][10:], "x"] += 100
+    faulty = mf.read_tracks(table)
+    assert mf.InverseHomoCRW.like(faulty).top_speed == pytest.approx(mf.InverseHomoCRW.like(clean).top_speed, rel=0.1)
+    before, after = (mf.heterogeneity(t, fits=0, simulations=39, seed=1).tests["share"] for t in (clean, faulty))
+    np.testing.assert_allclose(after, before, atol=0.05)
 
 
 @given(st.lists(st.tuples(st.floats(0.1, 30), st.integers(3, 70)), min_size=1, max_size=12))

@@ -8,6 +8,8 @@ from support import toys
 from support.walks import EXAMPLES, HOMOGENEOUS
 
 import motilefit as mf
+from motilefit.stats.steps import steps_of
+from motilefit.stats.wrong_links import cut_at_wrong_links
 
 pytestmark = pytest.mark.filterwarnings("ignore::motilefit.FitWarning")
 
@@ -115,10 +117,10 @@ def test_the_papers_comparison_favours_the_right_distribution(tmp_path):
     assert one.data.identical(two.data)
     for measure in ("speed", "turn_speed"):
         assert one.distributions.loc[measure].index[0] == "heterogeneous Gaussian"
-    profile = mf.motility_profile(tracks)
-    groups = np.split(profile.speed, np.cumsum(np.bincount(tracks.movies[0].track) - 1)[:-1])
+    steps = steps_of(cut_at_wrong_links(tracks.batch))
+    groups = np.split(steps.speed, steps.speed_starts[1:-1])
     f = scipy.stats.f_oneway(*(groups := [group for group in groups if len(group)])).statistic
-    assert one.tests.loc["speed", "share"] == pytest.approx((f - 1) / (f - 1 + len(profile.speed) / len(groups)))
+    assert one.tests.loc["speed", "share"] == pytest.approx((f - 1) / (f - 1 + len(steps.speed) / len(groups)))
     mf.save(one, tmp_path / "cells.nc")
     assert repr(loaded := mf.load(tmp_path / "cells.nc")) == repr(one)
     assert len(mf.plots.heterogeneity(loaded).axes) == 8

@@ -92,8 +92,9 @@ def speed_scales(tracks: Tracks) -> tuple[float, float]:
             "No cell in these tracks moves from one frame to the next, so there is nothing for a walk to fit. "
             "Check the columns that were read as the track and the position."
         )
-    # A few tracking errors must not set the scale.
-    fastest = float(np.quantile(speeds[speeds > 1e-6], 0.999))
+    # A few tracking errors must not set the scale. In a small data set even one would reach the 99.9th percentile.
+    moving = speeds[speeds > 1e-6]
+    fastest = float(np.quantile(moving[moving <= 3 * np.quantile(moving, 0.99, method="lower")], 0.999))
     return float(np.sqrt(np.mean(np.minimum(speeds, fastest) ** 2))), fastest
 
 

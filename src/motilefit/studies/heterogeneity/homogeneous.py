@@ -12,13 +12,16 @@ from ...running.seeds import Streams
 from ...running.threads import run_in_batches
 from ...stats.moments import correlation, paired_sums
 from ...stats.steps import steps_of
+from ...stats.wrong_links import cut_at_wrong_links
 
 
 def between_track_share(batch: TrackBatch) -> np.ndarray:
     """For each draw, the share of the variance of speeds, and of turns, that lies between a movie's tracks.
 
     It is the intraclass correlation of a one-way analysis of variance, so it is near 0 if steps are independent.
+    Tracks are first cut at wrong links, since one such step can hold most of the variance.
     """
+    batch = cut_at_wrong_links(batch)
     steps, shares = steps_of(batch), []
     movie, draw = batch.track_movie, batch.track_movie // len(batch.intervals)
     for values, starts in ((steps.speed, steps.speed_starts), (steps.turn, steps.turn_starts)):
@@ -37,11 +40,11 @@ def simulate_shares(
     tracks: Tracks, count: int, cell_diameter: float, streams: Streams, *, workers: int, bar: tqdm
 ) -> np.ndarray:
     """`between_track_share` of `count` data sets of identical cells."""
-    steps = steps_of(tracks.batch)
+    steps = steps_of(batch := cut_at_wrong_links(tracks.batch))
     walk = identical_cells(tracks, steps.speed, steps.turn, cell_diameter)
     speed, turn = (ndtri(rankdata(values) / (len(values) + 1)) for values in (steps.speed, steps.turn))
     pairs = paired_sums(turn, speed[steps.turn_step], steps.turn_starts, 0)
-    coupling = float(np.clip(np.nan_to_num(correlation(pairs, tracks.batch.draw_tracks, True)[0]), -0.95, 0.95))
+    coupling = float(np.clip(np.nan_to_num(correlation(pairs, batch.draw_tracks, True)[0]), -0.95, 0.95))
     own_turn = turn - coupling * speed[steps.turn_step]
     theta = np.tile([_memory(speed, steps.speed_starts), _memory(own_turn, steps.turn_starts), coupling], (count, 1))
     shares, seeds = np.empty((count, 2)), streams.seeds(count)
