@@ -20,6 +20,13 @@ def positive_number(value: Any, name: str) -> float:
     return float(value)
 
 
+def interval_level(value: Any) -> float:
+    """Return the `level` of an interval as a float, or say what it should have been."""
+    if positive_number(value, "level") >= 1:
+        raise ValueError(f"level is {value}, but it must be a share below 1, such as 0.95.")
+    return float(value)
+
+
 def number_from_zero(value: Any, name: str) -> float:
     """As `positive_number`, but 0 is allowed."""
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < math.inf:

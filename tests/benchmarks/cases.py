@@ -51,7 +51,8 @@ def run_pymoo(walk, tracks):
 
 
 def every_measure(profile):
-    return profile.speed, profile.by_track, profile.msd, profile.autocorrelation, profile.correlations
+    by_lag = profile.msd, profile.msd_band(), profile.autocorrelation, profile.direction_autocorrelation
+    return profile.speed, profile.by_track, by_lag, profile.correlations, profile.direction_tests
 
 
 def fresh(tracks):
@@ -143,8 +144,12 @@ CASES = {
         ),
         "`Tracks.to_csv`": "movies.to_csv('tracks.csv')",
         "`motility_profile`, every measure": "every_measure(mf.motility_profile(fresh(movies)))",
+        "`summary` of a profile": "mf.summary(mf.motility_profile(fresh(movies), direction=(1, 0)))",
+        "A profile's `by_movie`": "mf.motility_profile(fresh(movies)).by_movie",
+        "Printing tracks": "repr(movies)",
         "`Walk.like`": "mf.HomoCRW.like(movies)",
-        **_plots(quality="movies", motility="fresh(movies)"),
+        **_plots(quality="movies", motility="fresh(movies)", msd="fresh(movies)", rose="fresh(movies)"),
+        **_plots(approach="mf.motility_profile(fresh(movies), towards=(0, 0))"),
     },
     "Cells in one movie: 100": {
         "`Walk.simulate`, all six": "[w.simulate({k: v[1] / 2 for k, v in w.bounds.items()}, seed=1) for w in walks]",
@@ -164,6 +169,7 @@ CASES = {
     },
     "Frames: 2,000": {
         "`motility_profile`, every measure": "every_measure(mf.motility_profile(fresh(long_tracks)))",
+        "`summary` of a profile": "mf.summary(mf.motility_profile(fresh(long_tracks)))",
         "200 simulations of `HomoCRW`": "mf.reference_table(mf.HomoCRW.like(long_tracks), draws=200, **QUIET)",
         "`heterogeneity`": "mf.heterogeneity(long_tracks, **QUIET)",
     },

@@ -4,8 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from .drift import hotelling_test
 from .movie import Movie
 from .steps import Steps
+
+#: A drift is mentioned if it is this share of the mean speed, and if chance would give it this seldom in any movie.
+_LEAST_DRIFT, _DRIFT_CHANCE = 0.05, 0.001
 
 
 def counted(count: int, things: str) -> str:
@@ -24,7 +28,7 @@ def describe_tracks(
 ) -> str:
     totals = _totals(movies)
     lines = [f"Tracks in {movies[0].position.shape[1]}D: {counted(len(movies), 'movies')}, {totals}"]
-    lines += [f"  {name}: {_describe_movie(movie)}" for name, movie in zip(names, movies, strict=True)]
+    lines += [f"  {name}: {_describe_movie(movie, len(movies))}" for name, movie in zip(names, movies, strict=True)]
     return "\n".join(lines + remarks(dropped, notes))
 
 
@@ -33,7 +37,7 @@ def _totals(movies: Sequence[Movie]) -> str:
     return f"{counted(tracks, 'tracks')}, {counted(sum(len(movie.track) for movie in movies), 'points')}"
 
 
-def _describe_movie(movie: Movie) -> str:
+def _describe_movie(movie: Movie, movies: int) -> str:
     if not len(movie.track):
         return "no tracks"
     steps, extent = Steps.of(movie), " × ".join(f"{side:.4g}" for side in np.ptp(movie.position, axis=0))
@@ -43,7 +47,20 @@ def _describe_movie(movie: Movie) -> str:
         f"median speed {np.median(steps.speed):.3g} µm/min" if len(steps.point) else "no steps",
         counted(int((steps.frames > 1).sum()), "gaps"),
     ]
-    return "; ".join(facts)
+    return "; ".join(facts + _clear_drift(movie, steps, _DRIFT_CHANCE / movies))
+
+
+def _clear_drift(movie: Movie, steps: Steps, chance: float) -> list[str]:
+    """Whole tracks are the test's units, since the steps of one track are alike."""
+    net = steps.vector.sum(axis=0)
+    if np.linalg.norm(net) <= _LEAST_DRIFT * np.sqrt(np.einsum("sa,sa->s", steps.vector, steps.vector)).sum():
+        return []
+    by_track = np.add.reduceat(steps.vector, np.flatnonzero(np.diff(movie.track[steps.point], prepend=-1)))
+    if not hotelling_test(by_track)[1] < chance:
+        return []
+    velocity = net / steps.minutes.sum()
+    heading = ", ".join(f"{part:z.2f}" for part in net / np.linalg.norm(net))
+    return [f"the cells drift at {np.linalg.norm(velocity):.3g} µm/min along ({heading})"]
 
 
 def duration(minutes: float) -> str:

@@ -9,6 +9,8 @@ from .of_cloning import cloning as cloning
 from .of_designs import best_sets as best_sets
 from .of_designs import design_front as design_front
 from .of_designs import gains as gains
+from .of_direction import approach as approach
+from .of_direction import rose as rose
 from .of_fronts import best_scores as best_scores
 from .of_fronts import fronts as fronts
 from .of_fronts import objectives as objectives
@@ -19,6 +21,7 @@ from .of_replicates import replicates as replicates
 from .of_replicates import well_estimates as well_estimates
 from .of_tracks import best_solution as best_solution
 from .of_tracks import motility as motility
+from .of_tracks import msd as msd
 from .of_tracks import paths as paths
 from .of_wells import profiles as profiles
 from .of_wells import wells as wells

@@ -1,6 +1,7 @@
 """What our figures share."""
 
 import math
+import re
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -11,11 +12,13 @@ from numpy.typing import ArrayLike
 DATA, MODEL = "black", "tab:blue"
 
 
-def panels(count: int, *, most_columns: int = 4) -> tuple[Figure, list[Axes]]:
+def panels(count: int, *, most_columns: int = 4, polar: bool = False) -> tuple[Figure, list[Axes]]:
     rows = math.ceil(count / most_columns)
     columns = math.ceil(count / rows)
     size = (max(3.3 * columns, 5), 2.7 * rows + 0.5)
-    figure, axes = plt.subplots(rows, columns, figsize=size, squeeze=False, layout="constrained")
+    figure, axes = plt.subplots(
+        rows, columns, figsize=size, squeeze=False, layout="constrained", subplot_kw={"polar": polar}
+    )
     for spare in axes.flat[count:]:
         spare.remove()
     return figure, list(axes.flat[:count])
@@ -28,6 +31,12 @@ def as_text(label: str) -> str:
 
 def with_units(name: str, units: str) -> str:
     return as_text(name if units in ("", "1") else f"{name} ({units})")
+
+
+def legend(axes: Axes) -> None:
+    """Of every line that was given a label. matplotlib alone would skip a user's name that starts with "_"."""
+    lines = [line for line in axes.lines if not re.fullmatch(r"(_child\d+)?", str(line.get_label()))]
+    axes.legend(lines, [str(line.get_label()) for line in lines], fontsize="small")
 
 
 def band(axes: Axes, x: np.ndarray, predicted: np.ndarray, observed: np.ndarray, colour: str, label: str) -> None:

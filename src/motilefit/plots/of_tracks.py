@@ -7,13 +7,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogFormatter
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from ..data.tracks import Tracks
 from ..pareto.front import Front
 from ..running.seeds import Streams
 from ..stats.measures.profile import MotilityProfile, motility_profile
-from .layout import DATA, as_text, cumulative, panels
+from .layout import DATA, as_text, cumulative, legend, panels
+
+Profiles = MotilityProfile | Tracks | Mapping[str, MotilityProfile | Tracks]
 
 _MOST_DOTS = 1500
 _LABELS = {
@@ -38,35 +40,70 @@ def paths(tracks: Tracks, *, centred: bool = False) -> Figure:
     return figure
 
 
-def motility(profiles: MotilityProfile | Tracks | Mapping[str, MotilityProfile | Tracks]) -> Figure:
-    """Every measure of a motility profile, or of several named ones drawn over each other."""
+def named_profiles(profiles: Profiles) -> list[tuple[str, MotilityProfile, str]]:
+    """Each profile with its name, ready to be drawn, and its colour."""
     named = profiles if isinstance(profiles, Mapping) else {"data": profiles}
-    figure, grid = panels(11)
-    for index, (name, given) in enumerate(named.items()):
-        profile = motility_profile(given) if isinstance(given, Tracks) else given
-        colour, by_track = f"C{(index - 1) % 10}" if index else DATA, profile.by_track
+    if not named:
+        raise ValueError("The dict is empty. Give tracks or a motility profile, or a dict of them by name.")
+    return [
+        (
+            as_text(str(name)),
+            given if isinstance(given, MotilityProfile) else motility_profile(given),
+            f"C{(index - 1) % 10}" if index else DATA,
+        )
+        for index, (name, given) in enumerate(named.items())
+    ]
+
+
+def msd(profiles: Profiles) -> Figure:
+    """The mean squared displacement with its 95% band, of one motility profile or of several named ones."""
+    named, (figure, (axes,)) = named_profiles(profiles), panels(1)
+    for name, profile, colour in named:
+        _msd(axes, profile, colour, f"{name}: slope {profile.msd_slope:.2f}")
+    legend(axes)
+    return figure
+
+
+def motility(profiles: Profiles) -> Figure:
+    """Every measure of a motility profile, or of several named ones drawn over each other."""
+    named, (figure, grid) = named_profiles(profiles), panels(11)
+    for name, profile, colour in named:
+        by_track = profile.by_track
         for axes, measure in zip(grid[:5], _LABELS, strict=False):
             values = by_track[measure] if "median" in measure else getattr(profile, measure)
-            cumulative(axes, values, colour, as_text(name))
+            cumulative(axes, values, colour, name)
             axes.set_xlabel(_LABELS[measure])
         _by_lag(grid[5], grid[6], profile, colour)
         for axes, measure in zip(grid[7:], ("median_speed", "median_turn_speed", "meandering"), strict=False):
             _scatter(axes, by_track, "duration", measure, profile, colour)
         _scatter(grid[10], profile.turns, "speed", "turn_speed", profile, colour)
     for axes in (grid[0], grid[5], *grid[7:]):
-        axes.legend(fontsize="small")
+        legend(axes)
     return figure
 
 
 def _by_lag(left: Axes, right: Axes, profile: MotilityProfile, colour: str) -> None:
-    msd, spread = profile.msd[profile.msd > 0], profile.autocorrelation
-    left.plot(msd.index, msd, ".-", color=colour, label=f"slope {profile.msd_slope:.2f}")
-    left.set(xlabel="lag (min)", ylabel="MSD (µm²)", **({"xscale": "log", "yscale": "log"} if len(msd) else {}))
-    left.xaxis.set_major_formatter("{x:g}")
-    left.xaxis.set_minor_formatter(LogFormatter(minor_thresholds=(1.5, 0.5)))
+    _msd(left, profile, colour, f"slope {profile.msd_slope:.2f}")
+    spread = profile.autocorrelation
     right.plot(spread.index, spread["median"], ".-", color=colour)
     right.fill_between(spread.index, spread["lower_quartile"], spread["upper_quartile"], color=colour, alpha=0.15)
     right.set(xlabel="lag (min)", ylabel="displacement autocorrelation")
+
+
+def _msd(axes: Axes, profile: MotilityProfile, colour: str, label: str) -> None:
+    recorded, band = profile.msd[profile.msd > 0], profile.msd_band().query("msd > 0")
+    as_recorded = "as recorded, with wrong links" if profile.wrong_links else ""
+    axes.plot(recorded.index, recorded, ":", color=colour, linewidth=1)[0].set_label(as_recorded)
+    axes.plot(band.index, band["msd"], ".-", color=colour, label=label)
+    axes.fill_between(band.index, band["low"], band["high"], color=colour, alpha=0.2, linewidth=0)
+    axes.set(xlabel="lag (min)", ylabel="MSD (µm²), with 95% intervals")
+    if len(band):
+        axes.set(xscale="log", yscale="log")
+        for axis in (axes.xaxis, axes.yaxis):
+            low, high = axis.get_view_interval()
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,)))
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter(NullFormatter())
 
 
 def _scatter(axes: Axes, table: Any, x: str, y: str, profile: MotilityProfile, colour: str) -> None:

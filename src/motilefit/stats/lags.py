@@ -51,7 +51,7 @@ def msd_by_movie(batch: TrackBatch, lags: np.ndarray, *, relative: bool = False)
 
 def msd_curve(batch: TrackBatch) -> tuple[np.ndarray, np.ndarray]:
     """Lag times in minutes, and the MSD of all the batch's tracks at each. A lag with no data is NaN."""
-    times, kept = _lag_times(batch)
+    times, kept = lag_times(batch)
     totals, weights = msd_by_movie(batch, np.arange(1, times.shape[1] + 1))
     minutes, which = np.unique(times[kept], return_inverse=True)
     total, weight = (np.bincount(which, values[kept]) for values in (totals, weights))
@@ -63,8 +63,12 @@ def slope_within_tracks(batch: TrackBatch) -> float:
 
     Movies with one frame interval share a line, and the lines of different intervals share their slope.
     """
-    times, kept = _lag_times(batch)
-    totals, weights = msd_by_movie(batch, np.arange(1, times.shape[1] + 1), relative=True)
+    times, kept = lag_times(batch)
+    return slope_of_sums(times, kept, *msd_by_movie(batch, np.arange(1, times.shape[1] + 1), relative=True))
+
+
+def slope_of_sums(times: np.ndarray, kept: np.ndarray, totals: np.ndarray, weights: np.ndarray) -> float:
+    """That slope, from the results of `lag_times` and of a relative `msd_by_movie`."""
     products = squares = 0.0
     for interval in np.unique(times[:, 0]):
         movies = times[:, 0] == interval
@@ -77,7 +81,7 @@ def slope_within_tracks(batch: TrackBatch) -> float:
     return float(products / squares) if squares else np.nan
 
 
-def _lag_times(batch: TrackBatch) -> tuple[np.ndarray, np.ndarray]:
+def lag_times(batch: TrackBatch) -> tuple[np.ndarray, np.ndarray]:
     """The minutes of each movie's lags, and which of them lie within a quarter of the longest track."""
     lags = np.arange(1, usual_lags(batch) + 1)
     times = np.outer(np.tile(batch.intervals, len(batch)), lags).round(6)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from .._checks import positive_number
+from .._checks import interval_level
 from ..results.labels import ModelCard
 from ..results.posterior import to_tree
 from ..results.replicates import SPREAD, cell_line
@@ -44,8 +44,7 @@ def summary(result: Any, *, level: float = 0.95) -> pd.DataFrame:
     0         diffusivity  µm²/h
     1  proliferation_rate    1/h
     """
-    if positive_number(level, "level") >= 1:
-        raise ValueError(f"level is {level}, but it must be a share below 1, such as 0.95.")
+    level = interval_level(level)
     if isinstance(result, MotilityProfile):
         return pd.DataFrame(summarise_profile(result, level), columns=_COLUMNS)
     tree = to_tree(result)

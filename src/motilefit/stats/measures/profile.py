@@ -3,27 +3,50 @@
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..._checks import number_from_zero
+from ..._checks import interval_level, number_from_zero, positive_number
+from ...data.account import counted
 from ...data.track_batch import TrackBatch
 from ...data.tracks import Tracks
-from ..lags import autocorrelation_by_track, frame_spans, msd_curve, slope_within_tracks, usual_lags
-from ..steps import medians, steps_of
+from ..lags import autocorrelation_by_track, msd_curve, slope_within_tracks, usual_lags
+from ..steps import steps_of
 from ..wrong_links import cut_at_wrong_links
+from . import curves, furth
+from .by_track import measure_tracks
+from .cue import Cue
+from .direction import direction_tests, linked_motion, run_tests
+from .jackknife import divide
+from .means import Mean, means_of
 
 _MOST_AUTOCORRELATION_LAGS = 50
+_ARREST_SPEED = 2.0
 
 
-def motility_profile(tracks: Tracks, *, min_displacement: float = 0) -> "MotilityProfile":
-    """Measure real or simulated tracks.
+def motility_profile(
+    tracks: Tracks,
+    *,
+    min_displacement: float = 0,
+    direction: Any = None,
+    towards: Any = None,
+    arrest_speed: float = _ARREST_SPEED,
+) -> "MotilityProfile":
+    """Measure real or simulated tracks. `summary` of the result gives the numbers to report, with intervals.
 
     Parameters
     ----------
     min_displacement : float
         Leave out tracks that end less than this many µm from where they began. The paper used 27.
+    direction : (x, y) or (x, y, z), or a dict of them by movie, optional
+        The way that the cells may be led, as by a gradient or a field. It adds the forward migration index.
+    towards : (x, y) or (x, y, z), or a dict of them by movie, optional
+        In place of `direction`, a point that may attract the cells, in µm. Without z, distances are in x and y.
+    arrest_speed : float
+        A step slower than this many µm/min counts as arrested. The default is the custom for leukocytes.
 
     Examples
     --------
@@ -34,7 +57,16 @@ def motility_profile(tracks: Tracks, *, min_displacement: float = 0) -> "Motilit
     >>> print(profile.speed.mean().round(1), profile.turn_speed.mean().round(1))
     6.0 40.0
     """
-    return MotilityProfile(batch := displaced(tracks, min_displacement), len(tracks.batch.spans) - len(batch.spans))
+    batch, cue = displaced(tracks, min_displacement), Cue.of(direction, towards, tracks.names, tracks.dimensions)
+    ids = _ids(tracks)[np.searchsorted(tracks.batch.spans[:, 0], batch.spans[:, 0])]
+    dropped = len(tracks.batch.spans) - len(batch.spans)
+    return MotilityProfile(batch, dropped, tracks.names, ids, positive_number(arrest_speed, "arrest_speed"), cue)
+
+
+def _ids(tracks: Tracks) -> np.ndarray:
+    """Whole numbers if all the movies' ids are, and otherwise text."""
+    ids = np.array([label for _, _, labels in tracks.labelled() for label in labels.ids.tolist()])
+    return ids if ids.dtype.kind in "iu" else ids.astype(str)
 
 
 def displaced(tracks: Tracks, min_displacement: float) -> TrackBatch:
@@ -62,6 +94,10 @@ class MotilityProfile:
 
     batch: TrackBatch
     dropped: int = 0
+    names: tuple[str, ...] = ()
+    ids: np.ndarray | None = None
+    arrest_speed: float = _ARREST_SPEED
+    cue: Cue | None = None
 
     @property
     def speed(self) -> np.ndarray:
@@ -79,18 +115,40 @@ class MotilityProfile:
         values = steps_of(self.batch).meandering
         return values[~np.isnan(values)]
 
+    @property
+    def wrong_links(self) -> int:
+        """How many steps are so much faster than those around them that they are taken for a tracker's mistakes."""
+        return len(cut_at_wrong_links(self.batch).spans) - len(self.batch.spans)
+
     @cached_property
     def by_track(self) -> pd.DataFrame:
-        """Each track's `duration` (min), `median_speed`, `median_turn_speed` and `meandering`."""
-        batch, steps = self.batch, steps_of(self.batch)
-        return pd.DataFrame(
-            {
-                "duration": frame_spans(batch) * batch.track_interval,
-                "median_speed": medians(steps.speed, steps.speed_starts),
-                "median_turn_speed": medians(steps.turn, steps.turn_starts),
-                "meandering": steps.meandering,
-            }
-        )
+        """A row of measures for each `movie` and `track`, by their names and ids, in µm, minutes and degrees."""
+        ids = np.arange(len(self.batch.spans)) if self.ids is None else self.ids
+        index = pd.MultiIndex.from_arrays([self._movies[self.batch.track_movie], ids], names=["movie", "track"])
+        return pd.DataFrame(measure_tracks(self.batch, self.arrest_speed, self.cue), index)
+
+    @cached_property
+    def by_movie(self) -> pd.DataFrame:
+        """A row for each `movie`: its own means and Fürth fit, as in `summary`, and p-values from its tracks."""
+        rows = []
+        for start, stop in pairwise(self.batch.movie_tracks):
+            own, motion = self.batch.take(np.arange(start, stop)), self._motion[start:stop]
+            linked = cut_at_wrong_links(own)
+            row = {"tracks": stop - start, "wrong_links": len(linked.spans) - len(own.spans)}
+            row |= {mean.name: float(divide(*mean.sums[start:stop].sum(axis=0))) for mean in self._means}
+            row |= zip(furth.UNITS, furth.FurthFit(linked).values, strict=True)
+            rows.append(row | {f"{name}_p": p for name, (_, p) in run_tests(motion[motion["minutes"] > 0]).items()})
+        return pd.DataFrame(rows, self._movies)
+
+    @cached_property
+    def direction_tests(self) -> pd.DataFrame:
+        """Do the cells prefer a direction? Each test's `statistic`, `p_value`, `unit` and `count` of units.
+
+        The units are the movies if there are several, and otherwise the tracks. `rayleigh` tests their directions
+        in x and y, and `hotelling` their mean velocity, for which it needs more units than axes. `forward` is
+        Student's test of motion along `direction` or `towards` the point, and has the most power.
+        """
+        return direction_tests(self._motion, self.batch.track_movie)
 
     @cached_property
     def turns(self) -> pd.DataFrame:
@@ -104,6 +162,16 @@ class MotilityProfile:
         """Mean squared displacement (µm²) by lag time, over all time origins, to a quarter of the longest track."""
         minutes, values = msd_curve(self.batch)
         return pd.Series(values, pd.Index(minutes, name="lag_min"), name="msd")
+
+    def msd_band(self, *, level: float = 0.95) -> pd.DataFrame:
+        """The `msd` of the tracks cut at wrong links, with the `low` and `high` ends of an interval at each lag."""
+        return curves.msd_band(self.batch, interval_level(level))
+
+    def approach(self, *, level: float = 0.95) -> pd.DataFrame:
+        """The `forward_speed` towards the point (µm/min), from `low` to `high`, by the distance from it."""
+        if self.cue is None or not self.cue.is_point:
+            raise ValueError("This profile has no point to approach. Make it with motility_profile(towards=(x, y)).")
+        return curves.approach_by_distance(self.batch, self.cue, interval_level(level))
 
     @cached_property
     def msd_slope(self) -> float:
@@ -124,12 +192,34 @@ class MotilityProfile:
         return pd.DataFrame({name: groups.quantile(share) for name, share in shares.items()})
 
     @cached_property
+    def direction_autocorrelation(self) -> pd.Series:
+        """The mean cosine between all pairs of steps of a track, by lag time, for up to 50 frames."""
+        return curves.direction_autocorrelation(self.batch, min(usual_lags(self.batch), _MOST_AUTOCORRELATION_LAGS))
+
+    @cached_property
     def correlations(self) -> pd.Series:
         """Spearman's ρ of a track's duration with its other measures, and of each turn with the speed around it."""
         with warnings.catch_warnings(action="ignore"):  # a constant has no correlation, and NaN says so
-            duration = self.by_track.corr("spearman")["duration"].drop("duration").add_prefix("duration ~ ")
+            measures = self.by_track[["duration", "median_speed", "median_turn_speed", "meandering"]]
+            duration = measures.corr("spearman")["duration"].drop("duration").add_prefix("duration ~ ")
             turning = _ranks(self.turns["speed"]).corr(_ranks(self.turns["turn_speed"]))
         return pd.concat([duration, pd.Series({"speed ~ turn_speed": turning})])
+
+    @cached_property
+    def _movies(self) -> pd.Index:
+        return pd.Index(self.names or range(len(self.batch.movie_tracks) - 1), name="movie")
+
+    @cached_property
+    def _motion(self) -> pd.DataFrame:
+        return linked_motion(self.batch, self.cue)
+
+    @cached_property
+    def _means(self) -> list[Mean]:
+        return list(means_of(self.batch, self.by_track, self._motion, self.arrest_speed))
+
+    @cached_property
+    def _furth(self) -> furth.FurthFit:
+        return furth.FurthFit(cut_at_wrong_links(self.batch))
 
     def __repr__(self) -> str:
         removed = f", after min_displacement removed {self.dropped}" if self.dropped else ""
@@ -138,6 +228,8 @@ class MotilityProfile:
             values = getattr(self, name)
             middle = f", median {np.median(values):.3g}{units}" if len(values) else ""
             lines.append(f"  {name}: {len(values):,} values{middle}")
+        if self.wrong_links:
+            lines.append(f"  Drift, tests and fits leave out {counted(self.wrong_links, 'jumps')}, as wrong links")
         return "\n".join(lines)
 
 
