@@ -126,10 +126,10 @@ def test_data_of_another_kind_are_refused(posterior):
 @pytest.mark.filterwarnings("ignore::motilefit.FitWarning")
 def test_a_walk_is_predicted_only_under_the_assumptions_of_its_fit():
     options = {"cell_diameter": 0, "replicates": 1, "cells": 10, "duration": "5 min"}
-    walk = mf.Brownian(**options)
-    tracks = walk.simulate(dict.fromkeys(walk.parameters, 5), seed=1)
+    walk = mf.InverseHomoCRW(**options)
+    tracks = walk.simulate({name: sum(ends) / 2 for name, ends in walk.bounds.items()}, seed=1)
     posterior = mf.reference_table(walk, draws=500, seed=1).posterior(tracks)
     given, recorded = (predict(posterior, tracks, model=model, draws=20) for model in (walk, None))
     assert list(given["posterior_predictive"]) == list(recorded["posterior_predictive"]) == list(walk.statistics)
     with pytest.raises(ValueError, match="another meaning"):
-        predict(posterior, tracks, model=mf.Brownian(top_speed=3, **options))
+        predict(posterior, tracks, model=mf.InverseHomoCRW(top_speed=3, **options))

@@ -86,15 +86,15 @@ def run_chain(
 
 
 class _LearnedModel(Model):
-    """Its one statistic is the learned summaries, less those of the data."""
+    """Its one statistic is the learned summaries, less those that the pilot aims at."""
 
     def __init__(self, simulator: Simulator, pilot: Pilot, observed: np.ndarray) -> None:
         super().__init__(simulator, progress=False)
-        self.summaries, self.observed, self.known = pilot.summaries, observed, np.isfinite(observed)
+        self.pilot, self.observed = pilot, observed
 
     def sample_batch(self, theta: np.ndarray, seeds: np.ndarray, **options: Any) -> dict[str, np.ndarray]:
         rows, generator = self.simulator.run(theta, seeds, **options), np.random.default_rng(seeds[0])
-        return {"summaries": self.summaries.offsets(rows[:, self.known], self.observed[self.known], generator)}
+        return {"summaries": self.pilot.offsets_of(rows, self.observed, generator)}
 
 
 class _DownToTarget(pyabc.QuantileEpsilon):

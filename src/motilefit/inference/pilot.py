@@ -16,16 +16,23 @@ from .simulator import Simulator
 _MOST_ROUNDS = 10
 _NEAREST = 150
 _MARGIN = 0.25
+_OUTERMOST = 0.005
 
 
 class Pilot(NamedTuple):
     prior: Prior  # cut to the region
     summaries: LearnedSummaries
-    offsets: np.ndarray  # the summaries of the draws in the region, less those of the data
+    aim: np.ndarray  # the summaries to aim at, less those of the data
+    offsets: np.ndarray  # the summaries of the draws in the region, less those aimed at
     defined: float  # the share of those draws whose statistics are defined
     simulations: int
     draws: np.ndarray  # a rough posterior
     is_last: bool
+
+    def offsets_of(self, rows: np.ndarray, observed: np.ndarray, generator: np.random.Generator) -> np.ndarray:
+        """As `offsets`, for other simulations."""
+        known = np.isfinite(observed)
+        return self.summaries.offsets(rows[:, known], observed[known], generator) - self.aim
 
 
 def pilot_rounds(
@@ -53,10 +60,13 @@ def pilot_rounds(
                 "90% of the simulations. Leave it out, or narrow the prior."
             )
         learned, (offsets,) = learn_offsets(theta[None, usable], rows[None, usable], observed[None, known])
-        near = nearest(squared_lengths(offsets), min(_NEAREST, len(offsets) // 2))
+        # A summary that no simulation reaches, as when counts fall, would swamp the others. So it is taken to lie at
+        # the edge of what can be reached.
+        aim = np.clip(0, *np.quantile(offsets, [_OUTERMOST, 1 - _OUTERMOST], axis=0))
+        near = nearest(squared_lengths(offsets - aim), min(_NEAREST, len(offsets) // 2))
         kept, support = theta[usable][near], Support(simulator.prior.bounds)
-        (draws,) = adjust(kept[None], offsets[None, near], np.ones((1, len(near))), support, "bounded", learned)
-        yield Pilot(prior, learned.of(0), offsets, usable.sum() / inside.sum(), len(theta), draws, last)
+        (draws,) = adjust(kept[None], offsets[None, near] - aim, np.ones((1, len(near))), support, "bounded", learned)
+        yield Pilot(prior, learned.of(0), aim, offsets - aim, usable.sum() / inside.sum(), len(theta), draws, last)
         if last:
             return
         box = simulator.prior.within(_box(kept, offsets[near] * learned.error))

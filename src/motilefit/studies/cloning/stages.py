@@ -151,9 +151,7 @@ class _Run:
             self.simulations = pilot.simulations
         if pilot is not None and distance is None:
             region, noise = pilot.prior, streams.child("model error").generator()
-            self.squares = lambda _, rows: squared_lengths(
-                pilot.summaries.offsets(rows[:, self.known], observed[self.known], noise)
-            )
+            self.squares = lambda _, rows: squared_lengths(pilot.offsets_of(rows, observed, noise))
         theta = region.sample(_START, streams.child("start").generator())
         rows = self._simulate(theta, streams.child("start").seeds(_START))
         if distance is not None:
