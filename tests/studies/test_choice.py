@@ -8,6 +8,7 @@ from support import toys
 from support.walks import EXAMPLES, HOMOGENEOUS
 
 import motilefit as mf
+from motilefit.results.goodness import Goodness
 from motilefit.stats.steps import steps_of
 from motilefit.stats.wrong_links import cut_at_wrong_links
 
@@ -35,6 +36,17 @@ def test_probabilities_are_the_exact_ones_and_charge_for_a_wide_prior(choice):
 def test_it_says_when_no_model_fits(choice):
     with pytest.warns(mf.FitWarning, match="Even the most probable model.*reading"):
         assert (choice.for_data(toys.seen(40)).goodness_of_fit["p_value"] < 0.01).all()
+
+
+@pytest.mark.parametrize(("p_values", "withheld"), [((0.03, 0.02), True), ((0.03, 0.5), False), ((0.005, 0.5), True)])
+def test_probabilities_are_withheld_if_the_favourite_clearly_fails_or_all_fail(choice, monkeypatch, p_values, withheld):
+    wide_then_narrow = iter(p_values)
+
+    def goodness(layout, row, simulated):
+        return Goodness(["reading", "all together"], np.full(2, next(wide_then_narrow)), np.ones(2))
+
+    monkeypatch.setattr("motilefit.studies.choice.goodness", goodness)
+    assert choice.for_data(toys.seen(3)).withheld == withheld
 
 
 def test_when_nothing_fits_the_order_depends_on_neither_the_seed_nor_the_company(tmp_path):

@@ -75,7 +75,7 @@ def choice(data_sets=150):
                 ranking = mf.compare_fronts([mf.calibrate(other, tracks, **quick) for other in walks]).ranking
                 print(true, found.head(2).round(3).to_dict(), ranking["lambda"].round(4).to_dict())
         share(f"data sets of {true} for which it is chosen", chosen, low=0.9)
-    share("data sets whose probabilities are withheld", withheld, high=0.01)
+    share("data sets whose probabilities are withheld", withheld, high=0.05)
     table = pd.DataFrame(rows, columns=["p", "right"])
     for edges, cases in table.groupby(pd.cut(table["p"], [0, 0.01, 0.1, 0.5, 0.9, 0.99, 1]), observed=True):
         mean = cases["p"].mean()
@@ -131,8 +131,12 @@ def real():
         holds("Brownian motion fits worst", found.probabilities.index[-1] == "Brownian")
         fewer = mf.choose_model([walk.like(tracks) for walk in WALKS[:4]], tracks, seed=2, progress=False)
         for walk, misfit in fewer.goodness_of_fit["misfit"].items():
-            expected = found.goodness_of_fit.loc[walk, "misfit"]
-            near(f"the misfit of {walk} with another seed and company", misfit, expected, 0.1 * expected)
+            near(
+                f"the misfit of {walk} with another seed and company",
+                misfit,
+                found.goodness_of_fit.loc[walk, "misfit"],
+                1e-9,
+            )
         print(cells := mf.heterogeneity(tracks, fits=0, seed=1, progress=False))
         within("the p-value that the cells are identical", cells.p_value, high=0.05)
 

@@ -28,6 +28,8 @@ from ..stats.selection import select
 KIND = "model_choice"
 _FEWEST_DRAWS = 500
 _COPIES = 5  # of the tables, while the classifier is trained
+#: The test of fit is lenient to a model of many parameters, so this wider level is enough if every model fails at it.
+_NONE_FITS = 0.05
 Models = Sequence[ModelInterface] | Mapping[str, ModelInterface]
 
 
@@ -144,10 +146,11 @@ class ModelChoice:
             tests[name] = goodness(layout, row, table.values[_closest(table, row)])
         names, cautions = pd.Index(self.tables, name="model"), []
         found = pd.Series(self._classifier(row[None, self._known])[0], names, name="probability")
-        rows = [(test.p_value, ", ".join(test.missed(0.05))) for test in tests.values()]
+        rows = [(test.p_value, ", ".join(test.missed(_NONE_FITS))) for test in tests.values()]
         fits, order = pd.DataFrame(rows, names, ["p_value", "missed"]), (-found).argsort(kind="stable")
         # A classifier that is shown data unlike any of its simulations gives arbitrary answers, and is sure of them.
-        if missed := tests[str(found.idxmax())].missed(MISFIT_LEVEL):
+        level = MISFIT_LEVEL if (fits["p_value"] > _NONE_FITS).any() else _NONE_FITS
+        if missed := tests[str(found.idxmax())].missed(level):
             fits[["misfit", "misfit_error"]] = [self._misfits[name](row) for name in names]
             found, order = found * np.nan, fits["misfit"].argsort(kind="stable")
             cautions.append(
