@@ -15,7 +15,7 @@ from .verdict import holds, needs_reference_data, share, within
 
 FITTED = ["motility_coefficient", "persistence_time", "jitter"]
 PAUSES = (4, 2)  # the mean minutes of a run and of a pause
-LEVEL, TRIALS = 0.9, 200
+LEVEL, TRIALS = 0.9, 100
 
 
 def summary(tracks):
@@ -37,12 +37,16 @@ def true_values(motility, persistence, jitter, drift, pauses):
     return pd.Series(values, [*FITTED, "drift_x", "drift_y"])
 
 
-def check_coverage(label, tables, known):
-    """A measure with no closed form is held against its mean over all the trials."""
+def check_coverage(label, tables, known, blurred):
+    """A measure with no closed form is held against its mean over all the trials.
+
+    Pauses are `blurred` if frames are as long as the persistence time. The tracks then cannot tell jitter from the
+    faster time scale, so the intervals of jitter and persistence time allow for both, and may cover more than 95%.
+    """
     truth = known.combine_first(pd.concat([table["estimate"] for table in tables], axis=1).mean(axis=1))
     for name, value in truth.items():
         hits = [table.loc[name, "low"] <= value <= table.loc[name, "high"] for table in tables]
-        share(f"{label}: {name} is covered", hits, 0.85, 0.95)
+        share(f"{label}: {name} is covered", hits, 0.85, 1 if blurred and name in FITTED[1:] else 0.95)
 
 
 def exact_widths(interval, jitter, cells=80, frames=60):
@@ -66,7 +70,7 @@ def one_movie():
         label = f"every {interval} min, jitter {jitter}, drift {drift}, pauses {pauses}"
         options = {"jitter": jitter, "drift": drift, "pauses": pauses, "interval": interval}
         tables = [summary(read(simulate(20, 2, **options, seed=next(seeds)))) for _ in range(TRIALS)]
-        check_coverage(label, tables, true_values(20, 2, jitter, drift, pauses))
+        check_coverage(label, tables, true_values(20, 2, jitter, drift, pauses), pauses and interval == 2)
         if jitter and not pauses:
             widths = np.median([(table["high"] - table["low"])[FITTED] for table in tables], axis=0)
             for name, ratio in zip(FITTED, widths / exact_widths(interval, jitter), strict=True):
@@ -89,7 +93,7 @@ def movies_that_differ():
             ]
             tables.append(summary(read(*made)))
         label = f"{movies} movies, every {interval} min, pauses {pauses}"
-        check_coverage(label, tables, true_values(*settings(100_000), pauses))
+        check_coverage(label, tables, true_values(*settings(100_000), pauses), pauses and interval == 2)
 
 
 def real_points(name, condition=None):

@@ -7,6 +7,7 @@ from scipy.stats import multivariate_normal
 from support.smooth_cells import movie, read, step_covariance
 
 import motilefit as mf
+from motilefit.stats.measures.furth import FurthFit
 from motilefit.stats.measures.kalman import innovations
 
 TRUTH = pd.Series({"motility_coefficient": 20, "persistence_time": 2, "jitter": 0.5})
@@ -64,6 +65,14 @@ def test_intervals_and_bands_cover_as_they_claim():
         table = pd.concat([mf.summary(profile, level=0.8).set_index("quantity"), profile.msd_band(level=0.8)])
         held.append(holds(table, pd.concat([TRUTH, pd.Series({"drift_x": 1}), msd])))
     assert abs(np.mean(held, axis=0) - 0.8).max() < 3.5 * np.sqrt(0.8 * 0.2 / trials)
+
+
+@pytest.mark.parametrize("interval", [0.05, 20])
+def test_frames_far_faster_or_slower_than_the_turns_still_cover(interval):
+    random, trials = np.random.default_rng(1), 80
+    fits = (FurthFit(read(movie(random, cells=30, frames=60, interval=interval)).batch) for _ in range(trials))
+    held = [(low <= TRUTH) & (high >= TRUTH) for _, low, high in (fit.estimate(0.9) for fit in fits)]
+    assert np.mean(held, axis=0).min() > 0.9 - 3.5 * np.sqrt(0.9 * 0.1 / trials)
 
 
 def test_the_band_follows_the_msd_but_not_a_wrong_link():

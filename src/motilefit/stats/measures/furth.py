@@ -29,7 +29,10 @@ class FurthFit:
     """The fit to a batch's tracks. Its values are NaN if the tracks are too few, too short or too straight."""
 
     def __init__(self, batch: TrackBatch) -> None:
-        self._fit = _best_fit(batch)
+        self._fit, steps = None, batch.spans[:, 1] - batch.spans[:, 0] - 1
+        if steps.sum() >= _FEWEST_STEPS and steps.max() >= _FEWEST_IN_A_TRACK:
+            self._likelihood = Likelihood(batch.take(np.flatnonzero(steps)))
+            self._fit = _best_fit(self._likelihood)
 
     @property
     def values(self) -> np.ndarray:
@@ -42,18 +45,29 @@ class FurthFit:
         sampling = np.fmax(*(half_width(values, level) for values in fit.left_out))
         best, reach = fit.parameters[:3], np.hypot(sampling, ndtri((1 + level) / 2) * fit.prior_error)[:3]
         reach[:2][reach[:2] > _BOUNDLESS] = np.inf
-        return Estimate(*map(_in_units, (best, best - reach, best + reach)))
+        low, high = _lower_ends(best, reach, self._likelihood.interval), best + reach
+        high[2] = np.minimum(high[2], max(self._likelihood.step_variance, best[2]))  # jitter is no larger than a step
+        return Estimate(*map(_in_units, (best, low, high)))
+
+
+def _lower_ends(best: np.ndarray, reach: np.ndarray, interval: float) -> np.ndarray:
+    """A persistence time under a frame shows only in the correlation that outlasts one, exp(−interval / P).
+
+    The error is then symmetric in that correlation, and not in log P. Jitter takes away from the covariance of
+    successive steps what persistence adds to it, so a shorter P also allows less jitter.
+    """
+    low, motility, rate = best - reach, np.exp(best[0]), interval / np.exp(best[1])
+    fastest = np.inf if rate * reach[1] >= 1 else rate - np.log1p(-rate * reach[1])
+    added = motility * interval * np.expm1(-np.array([rate, fastest])) ** 2 / [rate, fastest]
+    shortest = np.log(interval / fastest) if fastest != np.inf else -np.inf
+    return np.minimum(low, [low[0], shortest, best[2] - added[0] + added[1]])
 
 
 def _in_units(parameters: np.ndarray) -> np.ndarray:
     return np.append(np.exp(parameters[:2]), np.sqrt(np.maximum(parameters[2], 0)))
 
 
-def _best_fit(batch: TrackBatch) -> Fit | None:
-    steps = batch.spans[:, 1] - batch.spans[:, 0] - 1
-    if steps.sum() < _FEWEST_STEPS or steps.max() < _FEWEST_IN_A_TRACK:
-        return None
-    likelihood = Likelihood(batch.take(np.flatnonzero(steps)))
+def _best_fit(likelihood: Likelihood) -> Fit | None:
     if likelihood.step_variance < STILL**2:
         return None
     one = likelihood.fit_one_time_scale()
@@ -64,7 +78,7 @@ def _best_fit(batch: TrackBatch) -> Fit | None:
     signs = [
         np.sqrt(2 * max(two.log_likelihood - one.log_likelihood, 0)),
         _heavy_tails(one.errors),
-        _heavy_tails(_strides(batch, np.exp(one.parameters[1]))),
+        _heavy_tails(_strides(likelihood.batch, np.exp(one.parameters[1]))),
     ]
     return two if max(signs) > _STANDARD_ERRORS else one
 

@@ -50,15 +50,19 @@ class Likelihood:
         self.step_variance = float(np.mean(steps.errors**2 * np.exp(steps.log_variances)))
 
     def fit_one_time_scale(self) -> Fit:
-        """The search starts from the best of a few persistence times, each with steps of about the right size."""
-        times = self.interval * np.array([0.5, 2, 8])
-        motilities = self.step_variance / (2 * (self.interval + times * np.expm1(-self.interval / times)))
-        rest = [self.step_variance / 20, 0, _PRIOR_MEAN[4]]
-        guesses = (self._try(np.r_[logs, rest]) for logs in np.log([motilities, times]).T)
+        """There can be a second, lower peak, so the search starts from the best of a grid of guesses."""
+        guesses = (self._guess(frames, jitter) for frames in (0.5, 2, 8, 32) for jitter in (0.05, 0.6, 0.95))
         return self._maximise(max(guesses, key=lambda guess: guess.by_track.sum()), free=3)
 
     def fit_two_time_scales(self, start: Fit) -> Fit:
         return self._maximise(self._try(np.r_[start.parameters[:3], _PRIOR_MEAN[3:]]), free=5)
+
+    def _guess(self, frames: float, jitter: float) -> _Trial:
+        """With a persistence time of so many frames, and with jitter making up this share of the steps' variance."""
+        persistence = frames * self.interval
+        motility = (1 - jitter) * self.step_variance / (2 * (self.interval + persistence * np.expm1(-1 / frames)))
+        noise = jitter * self.step_variance / 2
+        return self._try(np.array([np.log(motility), np.log(persistence), noise, 0, _PRIOR_MEAN[4]]))
 
     def _try(self, parameters: np.ndarray) -> _Trial:
         batch = self.batch

@@ -1,4 +1,4 @@
-"""The motility profile of Read et al. (2016), and the other measures that they draw from tracks."""
+"""The motility profile of Read et al. (2016), and the other measures that are commonly reported for tracks."""
 
 import warnings
 from dataclasses import dataclass
@@ -90,6 +90,10 @@ class MotilityProfile:
     ----------
     dropped : int
         How many tracks `min_displacement` removed.
+    names, ids
+        The name of each movie and the id of each track. Without them, both are numbered from 0.
+    arrest_speed, cue
+        The options of `motility_profile`, where the cue is its `direction` or `towards`.
     """
 
     batch: TrackBatch
