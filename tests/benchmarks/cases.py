@@ -7,6 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from support.own_parts import Lag  # noqa: F401  (the cases name it)
+
 import motilefit as mf
 
 TRUTH = {"p_move": 0.25, "p_divide": 0.0025}
@@ -86,6 +88,9 @@ CASES = {
             "mf.reference_table(lattice, mf.statistic(front_position), draws=5000, **QUIET)"
         ),
         "`reference_table`, very low motility": "mf.reference_table(lattice, prior={'p_move': (0, 0.002)}, **QUIET)",
+        "`reference_table`, `adding` death": "mf.reference_table(lattice.adding(mf.parts.Death()), **QUIET)",
+        "`reference_table`, `adding` a user's lag": "mf.reference_table(lattice.adding(Lag()), TWO, **QUIET)",
+        "`reference_table`, `fixing` division": "mf.reference_table(lattice.fixing(proliferation_rate=0), **QUIET)",
         "`fit`": "mf.fit(mirror, assay, **QUIET)",
         "`data_cloning`": "mf.data_cloning(mirror, assay, **QUIET)",
         "`compare_conditions`": "mf.compare_conditions({'a': assay, 'b': assay}, **QUIET)",
@@ -154,6 +159,7 @@ CASES = {
     "Cells in one movie: 100": {
         "`Walk.simulate`, all six": "[w.simulate({k: v[1] / 2 for k, v in w.bounds.items()}, seed=1) for w in walks]",
         "`reference_table`": "mf.reference_table(walk, **QUIET)",
+        "`reference_table`, `adding` jitter": "mf.reference_table(walk.adding(mf.parts.Jitter()), **QUIET)",
         "`fit`": "mf.fit(walk, tracks, **QUIET)",
         "`calibrate`": "mf.calibrate(walk, tracks, **QUIET)",
         "pymoo's `NSGA2` with our parts": "run_pymoo(walk, tracks)",

@@ -2,6 +2,8 @@
 
 import json
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -109,6 +111,16 @@ def test_another_part_recompiles_no_kernel():
     assert len(run_with_parts.signatures) == 1
 
 
+def test_built_in_parts_are_cached_on_disk():
+    code = (
+        "import motilefit as mf\n"
+        "for model in mf.ExclusionProcess().adding(mf.parts.Death()), mf.Brownian().adding(mf.parts.Jitter()):\n"
+        "    model.simulate(dict.fromkeys(model.parameters, 0.01))"
+    )
+    runs = [subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True) for _ in range(2)]
+    assert "Compiling" not in runs[1].stderr
+
+
 def part_with(**attributes):
     return type("Faulty", (Part,), attributes)()
 
@@ -133,6 +145,10 @@ def unseeded(self, points):
     points.position[0] += np.random.random()  # noqa: NPY002
 
 
+def teleport(self, cells):
+    cells.position[0, 0] = 0
+
+
 def infinite(self, cells):
     cells.drift[0, 0] = np.inf
 
@@ -154,6 +170,7 @@ def infinite(self, cells):
         (SCRATCH, part_with(set_rates=negative), "Faulty raised .* below 0"),
         (SCRATCH, part_with(set_rates=huge), "Faulty raised .* 1,000 events"),
         (WALK, part_with(steer=outside), "Faulty raised IndexError"),
+        (WALK, part_with(steer=teleport), "(?s)compile Faulty.steer.*readonly"),
         (WALK, part_with(steer=infinite), "Faulty raised .* far too large"),
         (WALK, part_with(record_points=not_a_number), "Faulty raised .* NaN"),
         (WALK, part_with(record_points=unseeded), "two results for one seed"),

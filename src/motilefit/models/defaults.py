@@ -15,7 +15,6 @@ _BUILT_IN: dict[str, type[CompiledModel]] = {
     kind.__name__: kind
     for kind in (ExclusionProcess, Brownian, LevyWalk, HomoCRW, HeteroCRW, InverseHomoCRW, InverseHeteroCRW)
 }
-#: A built-in part takes its `options` as the keywords of its class.
 _PARTS = {kind.__name__: kind for kind in (Death, Jitter)}
 
 
@@ -38,5 +37,14 @@ def recorded_model(name: str, settings: Mapping[str, Any], data: Any) -> ModelIn
             f"This result was made with your own {', '.join(own)}, and a result holds no code. "
             "Pass its model as model=."
         )
-    parts = [_PARTS[part["name"]](**part["options"]) for part in settings.get("parts", ())]
+    parts = [_recorded_part(**part) for part in settings.get("parts", ())]
     return _BUILT_IN[base]._rebuilt(settings, parts, data).fixing(**settings.get("fixed", {}))
+
+
+def _recorded_part(name: str, options: Mapping[str, Any]) -> Any:
+    """The options of a built-in part are all that it holds."""
+    if name not in _PARTS:
+        raise ValueError(f"This result was made with the part {name}, which this motilefit does not have. Upgrade it.")
+    part = object.__new__(_PARTS[name])
+    vars(part).update(options)
+    return part

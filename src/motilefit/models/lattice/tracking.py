@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._jit import inlined, kernel
+from ..._jit import allocating, inlined
 from ...data.assay_batch import UNSEEN
 from ..random_bits import Word, next_word, split
 from .binomial import empty_tables
@@ -25,7 +25,7 @@ class Scratch(NamedTuple):
     owner: np.ndarray  # each site's cell, when a track last started
 
 
-@kernel
+@allocating
 def make_scratch(plan: Plan, lattice: np.ndarray, most_cells: int) -> Scratch:
     return Scratch(
         lattice,

@@ -61,7 +61,7 @@ class Added(NamedTuple):
 
     def address(self, hook: str, *, checked: bool) -> int:
         try:
-            return _compiled(self.part.effects()[hook], self.fields, hook, checked)
+            return _address(self.part.effects()[hook], self.fields, hook, checked)
         except Exception as error:
             reason = re.sub(r"\x1b\[\d+m", "", str(error)).strip()
             ends = "return a number" if HOOKS[hook].result == numba.float64 else "return nothing"
@@ -98,10 +98,14 @@ def packed_values(parts: Sequence[Added], theta: np.ndarray, parameters: Sequenc
 
 
 @functools.cache
-def _compiled(effect: Callable[..., Any], fields: np.dtype, hook: str, checked: bool) -> int:
+def _address(effect: Callable[..., Any], fields: np.dtype, hook: str, checked: bool) -> int:
     effect = getattr(effect, "py_func", effect)  # if the user has put numba.njit on it
+    return address_of(_compiler(effect, checked and not is_ours(effect)), HOOKS[hook].signature(fields))
+
+
+@functools.cache
+def _compiler(effect: Callable[..., Any], checked: bool) -> Any:
     if is_ours(effect):
-        compiled = kernel(effect, also_uses=(own_values, many_normals))
-    else:  # a cache on disk would not notice a change in the user's other functions or constants
-        compiled = numba.njit(nogil=True, error_model="numpy", boundscheck=checked)(effect)
-    return address_of(compiled, HOOKS[hook].result(numba.from_dtype(fields), HOOKS[hook].view))
+        return kernel(effect, also_uses=(own_values, many_normals))
+    # A cache on disk would not notice a change in the user's other functions or constants.
+    return numba.njit(nogil=True, error_model="numpy", boundscheck=checked)(effect)

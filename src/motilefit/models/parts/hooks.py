@@ -89,17 +89,29 @@ class Calls(NamedTuple):
 class Hook(NamedTuple):
     view: Any  # the numba type of what the effect sees
     result: Any
+    read_only: tuple[str, ...] = ()
+
+    def signature(self, fields: np.dtype) -> Any:
+        """That of an effect whose `self` has these fields. A read-only array is passed like any other."""
+        view = self.view
+        if self.read_only:
+            members = zip(view.fields, view.types, strict=True)
+            kinds = [kind.copy(readonly=True) if name in self.read_only else kind for name, kind in members]
+            view = types.NamedTuple(kinds, view.instance_class)
+        return self.result(numba.from_dtype(fields), view)
 
 
 _F, _I, _CORNER = types.float64, types.int64, types.UniTuple(types.float64, 3)
 _RANDOM = types.NamedUniTuple(types.uint64[::1], 1, Random)
 _MOVIE = (_F, _F, _I, _I, _CORNER, _CORNER)
 _RATES = Hook(numba.from_dtype(RATES), types.none)
-_CHANCE = Hook(types.NamedTuple((_F, _F, _F, _F, _F, _I, _I, _I, types.int32[:, :]), Attempt), _F)
+_CHANCE = Hook(types.NamedTuple((_F, _F, _F, _F, _F, _I, _I, _I, types.int32[:, :]), Attempt), _F, ("occupied",))
 _IMAGE = Hook(types.NamedTuple((_F, _F, types.boolean[:, ::1], _F[::1], _RANDOM), Image), types.none)
 _TABLE = _F[:, ::1]
 _STEER = Hook(
-    types.NamedTuple((*_MOVIE, _TABLE, _F[::1], _TABLE, _TABLE, _I[::1], _TABLE, _TABLE, _RANDOM), Cells), types.none
+    types.NamedTuple((*_MOVIE, _TABLE, _F[::1], _TABLE, _TABLE, _I[::1], _TABLE, _TABLE, _RANDOM), Cells),
+    types.none,
+    ("position", "neighbours", "towards"),
 )
 _POINTS = Hook(types.NamedTuple((*_MOVIE, _TABLE, types.boolean[::1], _TABLE, _RANDOM), Points), types.none)
 

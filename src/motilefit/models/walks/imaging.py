@@ -40,9 +40,9 @@ def write_tracks(
     _frame_volume(film.position, stage.sides[movie], stage.margins[movie], seen)
     if len(calls.address):
         _show_parts(film.position, seen, cells, interval, volume, calls, values, seed)
-    for frame in range(len(seen)):
-        for cell in range(len(seen[frame])):
-            film.presence[frame, cell] = film.presence[frame, cell] if seen[frame, cell] else _OUT
+    presence, in_view = film.presence.reshape(-1), seen.reshape(-1)
+    for point in range(len(presence)):
+        presence[point] *= in_view[point]  # which makes it _OUT where it is not seen
     first, last = stage.movie_patterns[movie], stage.movie_patterns[movie + 1]
     if len(stage.pattern_offsets) == 0:
         _write_whole(film, _passages(film, cells), np.arange(len(seen)).astype(np.int32), interval, out)
@@ -56,11 +56,10 @@ def _frame_volume(position: np.ndarray, sides: np.ndarray, margins: np.ndarray, 
     """Mark the cells outside the imaged volume as unseen, and measure positions from its corner."""
     for frame in range(len(seen)):
         for axis in range(3):
-            side, margin = sides[axis], margins[axis]
-            for cell in range(len(seen[frame])):
-                here = position[frame, axis, cell]
-                position[frame, axis, cell] = here - margin
-                seen[frame, cell] &= (here >= margin) & (here <= side - margin)
+            along, in_view, low, high = position[frame, axis], seen[frame], margins[axis], sides[axis] - margins[axis]
+            for cell in range(len(along)):
+                in_view[cell] &= (along[cell] >= low) & (along[cell] <= high)
+                along[cell] -= low
 
 
 @kernel

@@ -121,11 +121,13 @@ def _note_positions(space: Space, state: np.ndarray, position: np.ndarray, prese
     """Bring cells back into a periodic space, and write down where they are."""
     presence[:] = STAYED
     for axis in range(3):
-        side = space.sides[axis]
-        for cell in range(len(presence)):
-            laps = space.wraps * np.floor(state[axis, cell] / side)
-            state[axis, cell] = position[axis, cell] = state[axis, cell] - laps * side
+        side, along, noted = space.sides[axis], state[axis], position[axis]
+        for cell in range(len(along) if space.wraps else 0):
+            laps = np.floor(along[cell] / side)
+            along[cell] -= laps * side
             presence[cell] = CAME_ROUND if laps != 0 else presence[cell]
+        for cell in range(len(along)):
+            noted[cell] = along[cell]
 
 
 @inlined

@@ -1,0 +1,60 @@
+"""What parts add to the cost of a simulation, over the whole of the prior."""
+
+import math
+import time
+
+import numpy as np
+from support.own_parts import Flow, Lag
+
+import motilefit as mf
+from motilefit.parts import Death, Jitter, Part
+
+
+class SmoothLag(Part):
+    parameters = {"lag": (1, 10)}
+
+    def set_rates(self, cell):
+        cell.diffusivity *= 1 - math.exp(-cell.time / self.lag)
+        cell.proliferation_rate *= 1 - math.exp(-cell.time / self.lag)
+
+
+class Adhesion(Part):
+    parameters = {"adhesion": (0, 0.5)}
+
+    def set_rates(self, cell):
+        cell.diffusivity *= (1 - self.adhesion) ** cell.neighbours
+
+
+class Taxis(Part):
+    parameters = {"taxis": (0, 0.5)}
+
+    def move_chance(self, cell):
+        return 1 - self.taxis * (cell.to_x < cell.x)
+
+
+class Jostling(Part):
+    reach = 20
+
+    def steer(self, cells):
+        for cell in range(cells.count):
+            cells.speed[cell] /= 1 + 0.1 * cells.neighbours[cell]
+
+
+def compare(base, additions, draws):
+    """The models take turns, and each one's best processor time counts."""
+    models, best = [base, *(base.adding(*parts) for parts in additions)], {}
+    seeds = np.random.default_rng(1).bit_generator.random_raw(draws)
+    for model in models * 8:
+        columns = [np.random.default_rng(n).uniform(*pair, draws) for n, pair in enumerate(model.bounds.values())]
+        began = time.process_time()
+        model.simulate_batch(np.column_stack(columns), seeds)
+        best[model] = min(best.get(model, math.inf), time.process_time() - began)
+    for model in models:
+        print(f"{model.model_name()}: {best[model] / draws * 1000:.2f} ms, {best[model] / best[base]:.2f} times plain")
+
+
+if __name__ == "__main__":
+    with_death = [[Death()], [Death(), Lag()], [Death(), SmoothLag()], [Death(), SmoothLag(), Adhesion()]]
+    compare(mf.ExclusionProcess(), [*with_death, [Taxis()]], 200)
+    for walk in (mf.InverseHeteroCRW(), mf.LevyWalk()):
+        compare(walk, [[Jitter()], [Flow()], [Jostling()]], 20)
