@@ -10,8 +10,8 @@ from .base import Part
 class Jitter(Part):
     """Localisation error: each recorded coordinate is off by an independent Gaussian of SD `jitter` (µm).
 
-    In d dimensions it adds 2d times its square to the MSD at every lag, and it makes successive steps anticorrelated. The
-    default range reaches the jitter that would alone account for the typical step.
+    In d dimensions it adds 2d times its square to the MSD at every lag, and it makes successive steps anticorrelated.
+    The default range reaches the jitter that would alone account for the typical step.
 
     Examples
     --------
