@@ -155,7 +155,7 @@ def real_bias():
     within("electrotaxis, p along the field", field["forward"], high=0.05)
     wound = p_values("zebrafish_laser_wound_2d", "wound", towards=(82.7, 84.1))
     within("zebrafish, p towards the wound", wound["forward"], high=0.001)
-    # Rayleigh's p is 0.02 here. The B cells of the same movie lean the same way, so the tissue may have moved a little.
+    # Rayleigh's p is 0.02 here. B cells filmed in the same volume drift alike in y and z, so the tissue may have moved.
     within("lymph node T cells, Hotelling's p", p_values("lymph_node_t_cells")["hotelling"], low=0.05)
     for name, drifts in (("ear_neutrophils", True), ("lymph_node_t_cells", False)):
         printed = repr(mf.read_tracks(real_points(name)))
