@@ -74,6 +74,23 @@ def test_a_checkpoint_survives_an_edit_that_changes_no_value(tmp_path, helpers):
     assert counts == [10]
 
 
+def test_a_checkpoint_is_refused_after_a_users_part_is_edited(tmp_path):
+    def table(edited):
+        def as_it_was(self, cell):
+            cell.proliferation_rate *= self.boost
+
+        def as_it_is(self, cell):
+            cell.proliferation_rate *= min(self.boost, 2.5)
+
+        members = {"parameters": {"boost": mf.parts.Parameter(0, 4)}, "set_rates": as_it_is if edited else as_it_was}
+        model = jobs.lattice().adding(type("Boost", (mf.parts.Part,), members)())
+        return mf.reference_table(model, ["cell_count"], draws=200, checkpoint=tmp_path, **QUIET)
+
+    jobs.assert_same(table(edited=False), table(edited=False))
+    with pytest.raises(ValueError, match="other numbers for the same seeds"):
+        table(edited=True)
+
+
 def test_a_calibration_is_refused_after_its_objective_is_edited(tmp_path):
     def calibrate(share):
         reach = mf.statistic(lambda movie: np.quantile(movie.position, share), name="reach")
