@@ -16,7 +16,7 @@ from .._jit import is_ours
 from ..running.progress import compilation_bar
 from ..running.seeds import Streams
 from .base import Model
-from .parts.assembly import Added, calls_at, packed_values
+from .parts.assembly import NO_CALLS, Added, calls_at, packed_values
 from .parts.hooks import Calls, Hook
 from .ranges import Parameter, Range, Ranges, moved_out
 
@@ -182,10 +182,12 @@ class CompiledModel(Model):
 
     def _calls(self, hook: str) -> Calls:
         """Addresses hold in one process only, so a model never keeps them."""
-        return calls_at(hook, self._parts, checked=self._on_trial)
+        return calls_at(hook, self._parts, checked=self._on_trial) if self._parts else NO_CALLS
 
     def _values(self, theta: np.ndarray) -> np.ndarray:
-        return packed_values(self._parts, theta, self.parameters)
+        return (
+            packed_values(self._parts, theta, self.parameters) if self._parts else np.empty((len(theta), 0), np.uint8)
+        )
 
     @contextlib.contextmanager
     def _naming_parts(self) -> Iterator[None]:
@@ -198,7 +200,8 @@ class CompiledModel(Model):
             raise ValueError(f"A simulation of {self.model_name()} raised {type(error).__name__}: {error}.") from error
 
     def possible(self, theta: np.ndarray) -> np.ndarray:
-        return super().possible(theta) & self._within_limits(theta, self._part_parameters())
+        finite = super().possible(theta)
+        return finite & self._within_limits(theta, self._part_parameters()) if self._parts else finite
 
     def _within_limits(self, theta: np.ndarray, parameters: Mapping[str, Parameter]) -> np.ndarray:
         low, high = np.reshape([parameter.possible for parameter in parameters.values()], (-1, 2)).T

@@ -270,10 +270,7 @@ class ExclusionProcess(CompiledModel):
     def simulate_batch(self, theta: np.ndarray, seeds: np.ndarray) -> AssayBatch:
         """One assay for each row of parameters and each random 64-bit seed."""
         theta, seeds = self.checked_batch(theta, seeds)
-        chances, calls = (
-            self._columns(theta, _PROBABILITIES),
-            {hook: self._calls(hook) for hook in WELL_HOOKS if self._parts},
-        )
+        chances, calls = self._columns(theta, _PROBABILITIES), {hook: self._calls(hook) for hook in WELL_HOOKS}
         with self._naming_parts():
             return simulate_assays(self._setup, chances, calls, self._values(theta), seeds)
 

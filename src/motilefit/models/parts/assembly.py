@@ -84,9 +84,12 @@ def calls_at(hook: str, parts: Sequence[Added], *, checked: bool) -> Calls:
     )
 
 
+NO_CALLS = calls_at("", (), checked=False)
+
+
 def packed_values(parts: Sequence[Added], theta: np.ndarray, parameters: Sequence[str]) -> np.ndarray:
     """For each row of `theta`, the bytes of every part's `self`."""
-    blocks = [np.empty((len(theta), 0), np.uint8)]
+    blocks = []
     for added in parts:
         records = np.zeros((len(theta), 1), added.fields)
         for name in added.parameters:

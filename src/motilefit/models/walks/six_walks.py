@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -80,7 +81,7 @@ class Brownian(_CompiledWalk):
 
     _steering = steer_brownian
 
-    @property
+    @cached_property
     def _rule(self) -> Mapping[str, Parameter]:
         return {"speed_sd": _size(2 * self.typical_speed, _SPEED)}
 
@@ -97,7 +98,7 @@ class LevyWalk(_CompiledWalk):
     _capped = True
     statistics = (*Walk.statistics, "jump_share")  # its fastest runs look like wrong links, and tell of the tail
 
-    @property
+    @cached_property
     def _rule(self) -> Mapping[str, Parameter]:
         alpha = Parameter(0.5, 2.0, possible=(0.1, 2.0), widest=(0.1, 2.0))
         return {
@@ -118,7 +119,7 @@ class _CorrelatedWalk(_CompiledWalk):
     _relative = True
     _varied = False
 
-    @property
+    @cached_property
     def _rule(self) -> Mapping[str, Parameter]:
         speed, half_turn = self.typical_speed, 180 / self.frame_interval
         # A mean turn of over 180° a step is a smaller one to the other side, unless speed damps it. Nothing tells

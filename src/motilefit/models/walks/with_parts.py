@@ -37,12 +37,8 @@ class Steered(NamedTuple):
 
 @kernel
 def make_steered(calls: Calls, values: np.ndarray, volume: Volume, cells: int, lanes: int, seed: Word) -> Steered:
-    position, heading, drift, towards = (
-        np.zeros((3, cells)),
-        np.zeros((3, cells)),
-        np.zeros((3, cells)),
-        np.zeros((3, cells)),
-    )
+    position, heading = np.zeros((3, cells)), np.zeros((3, cells))
+    drift, towards = np.zeros((3, cells)), np.zeros((3, cells))
     speed, neighbours, memory = np.zeros(cells), np.zeros(cells, np.int64), np.zeros((calls.memory[-1], cells))
     random, move = random_beside(seed, 1), np.zeros((1, 4, lanes), F)
     return Steered(calls, values, volume, position, speed, heading, drift, neighbours, towards, memory, random, move)
