@@ -4,6 +4,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from ..._jit import kernel
 from .support import Support
 
 
@@ -18,7 +19,18 @@ class Simulations(NamedTuple):
     support: Support
 
     def statistics(self, rows: np.ndarray) -> np.ndarray:
-        return self.values[rows[..., None], self.columns]
+        return _take(self.values, rows.flatten(), self.columns).reshape(*rows.shape, len(self.columns))
+
+
+@kernel
+def _take(values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """NumPy's indexing by both rows and columns is several times slower."""
+    taken = np.empty((len(rows), len(columns)))
+    for row in range(len(rows)):
+        source = values[rows[row]]
+        for column in range(len(columns)):
+            taken[row, column] = source[np.uint64(columns[column])]
+    return taken
 
 
 def defined_rows(values: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._jit import kernel
 from ...running.seeds import Streams
 from .model_error import MISFIT_SCORE, model_error
 from .ridge import Ridge
@@ -103,4 +104,18 @@ def squared_lengths(offsets: np.ndarray) -> np.ndarray:
 
 def nearest(distances: np.ndarray, count: int) -> np.ndarray:
     """The indices of the least along the last axis, in their original order, so that they stay independent draws."""
-    return np.sort(np.argpartition(distances, min(count, distances.shape[-1]) - 1)[..., :count])
+    count, rows = min(count, distances.shape[-1]), distances.reshape(-1, distances.shape[-1])
+    return _up_to(rows, np.partition(rows, count - 1)[:, count - 1].copy(), count).reshape(*distances.shape[:-1], count)
+
+
+@kernel
+def _up_to(distances: np.ndarray, limits: np.ndarray, count: int) -> np.ndarray:
+    """For each row, the entries below its limit, and the first of those that equal it to make up the count."""
+    chosen = np.zeros((len(distances), count + 1), np.int64)
+    for row in range(len(distances)):
+        ties, found = count - (distances[row] < limits[row]).sum(), 0
+        for index, distance in enumerate(distances[row]):
+            tied = (distance == limits[row]) & (ties > 0)
+            chosen[row, found] = index
+            found, ties = found + ((distance < limits[row]) | tied), ties - tied
+    return chosen[:, :count]

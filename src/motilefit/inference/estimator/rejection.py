@@ -14,7 +14,8 @@ from .learning import LearnedSummaries, SummaryLearner, nearest, offsets_of, squ
 _CHUNK = 20_000  # rows handled at once, and the most that summaries are learned from
 _VALUES_AT_ONCE = 1_000_000  # over all the data sets that are handled together
 _NARROWING = 8
-_POOL_A_DRAW, _SMALLEST_POOL = 3, 1600
+#: The last pool, from which the draws are kept, has at least this many rows.
+_POOL_A_DRAW, _POOL_A_STATISTIC, _SMALLEST_POOL = 1.5, 8, 800
 
 
 class Rejection:
@@ -71,10 +72,9 @@ class Rejection:
         return *(array.reshape(-1, self.count, *array.shape[2:]) for array in (rows, distances, offsets)), *fields
 
     def _by_distance(self, observed: np.ndarray, units: np.ndarray) -> np.ndarray:
-        """Each row's squared distance from each data set, less a constant for each data set."""
         centre = observed.mean(axis=0)
         points = ((values - centre) / units for values in self._chunks(self.simulations.rows))
-        return np.hstack([squared_lengths(part) - 2 * (observed - centre) / units @ part.T for part in points])
+        return np.hstack([_distances(part, (observed - centre) / units) for part in points])
 
     def _by_learning(self, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray, LearnedSummaries]:
         """A pool of rows around each data set, and their learned summaries less those of the data.
@@ -83,27 +83,37 @@ class Rejection:
         again each time that the rows are narrowed. Rows are chosen by their statistics and never by their
         parameters, which leaves the distribution of the parameters given the statistics as it was.
         """
-        learner, summaries = self._over_the_prior
-        learned = learner.for_data(observed)
-        pool = np.broadcast_to(self.simulations.rows, (len(observed), len(summaries)))
-        offsets = summaries - observed[:, None] @ learned.slopes
-        for index in np.flatnonzero(learned.model_error.any(axis=1)).tolist():
-            own, generator = learned.of(index), Streams(0).generator()
-            offsets[index] = np.vstack(
-                [own.offsets(rows, observed[index], generator) for rows in self._chunks(pool[0])]
-            )
-
-        wanted = max(_POOL_A_DRAW * self.count * self.chains, _SMALLEST_POOL)
-        while pool.shape[1] > wanted:
-            size = pool.shape[1] // _NARROWING
-            size = size if size > 2 * wanted else wanted
-            pool = np.take_along_axis(pool, nearest(squared_lengths(offsets), size), axis=1)
+        pool = np.broadcast_to(self.simulations.rows, (len(observed), len(self.simulations.rows)))
+        distances = self._distances_over_the_prior(observed)
+        for size in self._pool_sizes():
+            pool = np.take_along_axis(pool, nearest(distances, size), axis=1)
             parts, streams = self._chunks(pool), Streams(0).child(size)
             first = next(parts)
             learned = SummaryLearner(self._folded[pool[:, :_CHUNK]], first).for_data(observed)
             each = (offsets_of(learned, rows, observed, streams) for rows in itertools.chain([first], parts))
             offsets = np.concatenate(list(each), axis=1)
+            distances = squared_lengths(offsets)
         return pool, offsets, learned
+
+    def _pool_sizes(self) -> list[int]:
+        """Each pool is shaped by the errors of the last one's summaries, so the final step is a small one."""
+        rows, kept = len(self.simulations.rows), self.count * self.chains
+        last = max(int(_POOL_A_DRAW * kept), _POOL_A_STATISTIC * len(self.simulations.columns), _SMALLEST_POOL)
+        sizes = [min(last, rows)]
+        if rows > 2 * last:
+            sizes.append(2 * last)
+        while rows > 2 * _NARROWING * sizes[-1]:
+            sizes.append(_NARROWING * sizes[-1])
+        return sizes[::-1]
+
+    def _distances_over_the_prior(self, observed: np.ndarray) -> np.ndarray:
+        learner, summaries = self._over_the_prior
+        learned = learner.for_data(observed)
+        distances = _distances(summaries, (observed - learner.ridge.centre[0]) @ learner.without_misfit.slopes[0])
+        for index in np.flatnonzero(learned.model_error.any(axis=1)).tolist():
+            own, generator, parts = learned.of(index), Streams(0).generator(), self._chunks(self.simulations.rows)
+            distances[index] = np.hstack([squared_lengths(own.offsets(x, observed[index], generator)) for x in parts])
+        return distances
 
     @cached_property
     def _folded(self) -> np.ndarray:
@@ -117,11 +127,18 @@ class Rejection:
         learner = SummaryLearner(self._folded[rows], self.simulations.statistics(rows))
         slopes = learner.without_misfit.slopes[0]
         rest = self._chunks(self.simulations.rows[_CHUNK:])
-        return learner, np.vstack([values @ slopes for values in itertools.chain([learner.rows[0]], rest)])
+        return learner, np.vstack([(x - learner.ridge.centre[0]) @ slopes for x in itertools.chain([learner.rows[0]], rest)])
 
     def _chunks(self, rows: np.ndarray) -> Iterator[np.ndarray]:
         starts = range(0, rows.shape[-1], _CHUNK)
         return (self.simulations.statistics(rows[..., start : start + _CHUNK]) for start in starts)
+
+
+def _distances(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Each point's squared distance from each centre, less a constant for each centre."""
+    distances = (-2 * centres) @ points.T
+    distances += squared_lengths(points)
+    return distances
 
 
 def nearest_by_chain(distances: np.ndarray, count: int, chains: int) -> np.ndarray:

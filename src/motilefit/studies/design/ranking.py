@@ -68,7 +68,7 @@ def compare_designs(
     accept : float, optional
         The share of the table that each posterior keeps. By default, 200 draws.
     adjustment : {"bounded", "plain", None}
-        "bounded" learns summaries and adjusts by leave-one-out residuals. "plain" is the paper's least squares,
+        "bounded" is the default of `ReferenceTable.posterior`, without networks. "plain" is the paper's least squares,
         which overstates the gain of long statistics, and gives NaN for a set with over half as many values as
         draws are kept. With None, no gain can be much above log(1 / `accept`).
     prior, seed, workers, checkpoint, progress
@@ -97,6 +97,8 @@ def compare_designs(
         job.identify("compare_designs", *(design.simulator.describe for design in prepared.values()))
         for name, design in prepared.items():
             gains = gains_of_sets(design, draws, keep, adjustment, streams.child(str(name)), bar)
+            if adjustment == "bounded":
+                _ignore_what_does_not_help(design.sets, gains, slice(data_sets, None))
             tables[name] = _tabulate(design, gains[:data_sets], gains[data_sets:])
     table = pd.concat(tables, names=["design"]).sort_values("choosing", ascending=False, kind="stable")
     groups = table.groupby(["design", "size", "tracks"], sort=False)
@@ -170,6 +172,22 @@ def _sets(count: int, largest: int) -> np.ndarray:
     if len(sets) > _MOST_SETS:
         raise ValueError(f"{count} statistics give over {_MOST_SETS:,} sets. Lower largest_set={largest}.")
     return np.array([[index in members for index in range(count)] for members in sets])
+
+
+def _ignore_what_does_not_help(sets: np.ndarray, gains: np.ndarray, scoring: slice) -> None:
+    """A set that clearly gains less than it would without one of its statistics is scored without that one.
+
+    A statistic cannot lose information, since an analysis may leave it out. It can only make a table's draws too few.
+    """
+    places = {members.tobytes(): place for place, members in enumerate(sets)}
+    for place, members in enumerate(sets):  # smaller sets come first
+        fewer = members & ~np.eye(len(members), dtype=bool)[members]
+        candidates = [place, *(places[subset.tobytes()] for subset in fewer if subset.any())]
+        joint = gains[scoring, candidates, 0]
+        means, errors = joint.mean(axis=0), joint.std(axis=0, ddof=1) / np.sqrt(len(joint))
+        best = np.nan_to_num(means, nan=-np.inf).argmax()
+        if means[best] > means[0] + errors[0]:
+            gains[:, place] = gains[:, candidates[best]]
 
 
 def _tabulate(design: Design, choosing: np.ndarray, scoring: np.ndarray) -> pd.DataFrame:
