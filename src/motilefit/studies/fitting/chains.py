@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tqdm.auto import tqdm
 
+from ..._checks import whole_number
 from ...abc.smc import QUANTILE, Chain, run_chain, target_tolerance
 from ...inference.pilot import Pilot
 from ...inference.widening import Problem
@@ -17,9 +18,17 @@ _PILOT_SHARE = 0.4
 class Effort(NamedTuple):
     """What to spend on one data set."""
 
-    chains: int = 4
-    particles: int = 500
-    max_simulations: int = 100_000
+    chains: int
+    particles: int
+    max_simulations: int
+
+    @classmethod
+    def checked(cls, chains: int = 4, particles: int = 500, max_simulations: int = 100_000) -> "Effort":
+        return cls(
+            whole_number(chains, "chains"),
+            whole_number(particles, "particles", least=FEWEST_PARTICLES),
+            whole_number(max_simulations, "max_simulations", least=LEAST_BUDGET_A_CHAIN * chains),
+        )
 
     @property
     def pilot_budget(self) -> int:

@@ -21,7 +21,6 @@ from .plate_fit import PlateFit
 from .plates import fit_plates
 
 _DRAWS = ("chain", "draw")
-_EFFORT = Effort()
 
 
 def compare_conditions(
@@ -32,6 +31,7 @@ def compare_conditions(
     statistics: Any = None,
     prior: Any = None,
     seed: int | None = None,
+    max_simulations: int = 100_000,
     workers: Workers = None,
     checkpoint: PathLike | None = None,
     progress: bool = True,
@@ -50,8 +50,8 @@ def compare_conditions(
         By default, the first.
     model : optional
         A model of any one of the conditions, which is mirrored onto each. By default, the plain lattice model.
-    statistics, prior, seed, workers, checkpoint, progress
-        As for `fit`.
+    statistics, prior, seed, max_simulations, workers, checkpoint, progress
+        As for `fit`, for each condition.
 
     Returns
     -------
@@ -67,6 +67,7 @@ def compare_conditions(
         is not compared: its values are NaN.
     """
     control = str(_control_of(conditions, control))
+    effort = Effort.checked(max_simulations=max_simulations)
     assays = {str(name): assay for name, assay in conditions.items()}
     with Job(seed, workers, checkpoint) as job, progress_bar("Wells", show=progress) as bar:
         base = default_model(assays[control]) if model is None else as_model(model)
@@ -76,7 +77,7 @@ def compare_conditions(
         simulators = [Simulator(m, shared, prior, a, job=job) for m, a in zip(models, assays.values(), strict=True)]
         data = {name: each.observe(assays[name]) for name, each in zip(assays, simulators, strict=True)}
         job.identify("compare_conditions", *(simulator.describe for simulator in simulators), data=data)
-        plates = fit_plates(simulators[0], assays, prior, _EFFORT, bar)
+        plates = fit_plates(simulators[0], assays, prior, effort, bar)
 
     effects, withheld = _effects(plates, control)
     cautions = [*(f"In {name!r}: {text}" for name, plate in plates.items() for text in plate.cautions), *withheld]
@@ -97,7 +98,7 @@ def compare_conditions(
         "goodness_of_fit": _by_condition([plate.test.to_dataset() for plate in plates.values()], plates),
     }
     settings = {
-        **{"method": "compare_conditions", "control": control, "statistics": simulator.layout.names},
+        **{"method": "compare_conditions", "control": control, "max_simulations": effort.max_simulations, "statistics": simulator.layout.names},
         **{"prior": simulator.prior.description, "replicate_scales": plates[control].settings()["replicate_scales"]},
     }
     warn_of(cautions)

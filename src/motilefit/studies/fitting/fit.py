@@ -4,7 +4,6 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
-from ..._checks import whole_number
 from ...inference.simulator import Simulator
 from ...inference.widening import Problem, pilot_alone
 from ...results.cautions import warn_of
@@ -12,7 +11,7 @@ from ...results.posterior import PRIOR_DRAWS, assemble, posterior_groups
 from ...running.job import Job, Workers
 from ...running.progress import progress_bar
 from ...running.storage import PathLike
-from .chains import FEWEST_PARTICLES, LEAST_BUDGET_A_CHAIN, Effort, about_stopping, run_chains
+from .chains import Effort, about_stopping, run_chains
 from .plates import fit_plates, has_wells_to_fit
 
 
@@ -78,11 +77,7 @@ def fit(
         If the model cannot reproduce the data, the budget ran out, or a parameter is not informed or lies
         against an edge of its prior.
     """
-    effort = Effort(
-        whole_number(chains, "chains"),
-        whole_number(particles, "particles", least=FEWEST_PARTICLES),
-        whole_number(max_simulations, "max_simulations", least=LEAST_BUDGET_A_CHAIN * chains),
-    )
+    effort = Effort.checked(chains, particles, max_simulations)
     with Job(seed, workers, checkpoint) as job, progress_bar("Pilot", show=progress) as bar:
         simulator = Simulator(model, statistics, prior, observed, job=job)
         job.identify("fit", simulator.describe, data=simulator.observe(observed))
