@@ -1,11 +1,11 @@
-"""Default fits of real wells."""
+"""Default fits of real wells, and the paper's Table 2."""
 
 import json
 import time
 
 import arviz as az
 import numpy as np
-from support.shared import PC3_WELLS, pc3, wm983c
+from support.shared import PC3_WELLS, parker_model, parker_observed, pc3, wm983c
 
 import motilefit as mf
 
@@ -45,4 +45,22 @@ def melanoma():
         near("proliferation rate", float(result.posterior["proliferation_rate"].median()), 1 / 35, 0.2 / 35)
 
 
-PARTS = (six_wells, melanoma)
+def table_2():
+    """The paper used one table, so its ends are matched to within three SDs of those of ten."""
+    needs_reference_data()
+    published = {
+        ("displacement", "p_move"): (0.231, 0.300),
+        ("pair_counts", "p_move"): (0.174, 0.310),
+        ("pair_counts", "p_divide"): (0.00215, 0.00270),
+        ("cell_count", "p_divide"): (0.00220, 0.00282),
+    }
+    paper, observed = {"learn": False, "adjustment": "plain", "accept": 0.01, "chains": 1}, parker_observed()
+    tables = [mf.reference_table(parker_model(), list(observed), seed=seed, progress=False) for seed in range(10)]
+    for (statistic, parameter), interval in published.items():
+        results = [table.posterior(observed, [statistic], **paper) for table in tables]
+        ends = np.array([np.quantile(result.posterior[parameter], [0.05, 0.95]) for result in results])
+        for side, ours, theirs in zip(("low", "high"), ends.T, interval, strict=True):
+            near(f"{side} end for {parameter} from {statistic}", ours.mean(), theirs, 3 * ours.std(ddof=1))
+
+
+PARTS = (six_wells, melanoma, table_2)

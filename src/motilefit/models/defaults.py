@@ -1,6 +1,6 @@
 """The models that methods use when they are given none, so that no study need name one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..data.assay import Assay
@@ -26,6 +26,11 @@ def default_model(data: Any) -> ModelInterface:
             "Pass model=, such as mf.HomoCRW.like(tracks) for tracks."
         )
     return ExclusionProcess.like(data)
+
+
+def statistics_to_rank(model: ModelInterface, of_scratches: Sequence[Any]) -> Sequence[Any]:
+    """The candidates for a design: a lattice model's parts' statistics join `of_scratches`. Others keep their own."""
+    return model._with_statistics(of_scratches) if isinstance(model, ExclusionProcess) else model.statistics
 
 
 def recorded_model(name: str, settings: Mapping[str, Any], data: Any) -> ModelInterface:

@@ -127,7 +127,9 @@ class Rejection:
         learner = SummaryLearner(self._folded[rows], self.simulations.statistics(rows))
         slopes = learner.without_misfit.slopes[0]
         rest = self._chunks(self.simulations.rows[_CHUNK:])
-        return learner, np.vstack([(x - learner.ridge.centre[0]) @ slopes for x in itertools.chain([learner.rows[0]], rest)])
+        return learner, np.vstack(
+            [(x - learner.ridge.centre[0]) @ slopes for x in itertools.chain([learner.rows[0]], rest)]
+        )
 
     def _chunks(self, rows: np.ndarray) -> Iterator[np.ndarray]:
         starts = range(0, rows.shape[-1], _CHUNK)

@@ -14,8 +14,8 @@ from ...inference.prior import prior_of
 from ...inference.runner import Runner
 from ...inference.simulator import Simulator
 from ...models.base import as_row
+from ...models.defaults import statistics_to_rank
 from ...models.interface import ModelInterface
-from ...models.lattice.exclusion import ExclusionProcess
 from ...results.labels import ModelCard, provenance
 from ...running.job import Job, Workers
 from ...running.progress import progress_bar
@@ -54,8 +54,8 @@ def compare_designs(
     designs : dict
         Models by name. They must have the same parameters and prior.
     statistics : list, optional
-        By default the 13 of `stats.PARKER_2018` for an `ExclusionProcess`, and otherwise the model's own. A design
-        without tracked cells leaves out those that need them.
+        By default the 13 of `stats.PARKER_2018` for an `ExclusionProcess`, with those of its parts, and otherwise
+        the model's own. A design without tracked cells leaves out those that need them.
     truth : dict, optional
         The parameters, or their rates, that you expect. By default the gain is averaged over the prior.
     draws : int
@@ -127,7 +127,7 @@ def _prepare(
     tracked = next(filter(has_tracks, samples.values()), None)
     prepared = {}
     for name, model in designs.items():
-        own = PARKER_2018 if isinstance(model, ExclusionProcess) else model.statistics
+        own = statistics_to_rank(model, PARKER_2018)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", RuntimeWarning)  # from a user's mean over no tracks
             chosen = measurable(select(own if statistics is None else statistics), samples[name], tracked)
