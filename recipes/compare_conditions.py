@@ -44,7 +44,7 @@ else:
 options.output.mkdir(parents=True, exist_ok=True)
 
 result = mf.compare_conditions({"control": control, "treated": treated}, seed=options.seed)
-print(mf.studies.summary_table(result).round(3).to_string())
+print(mf.summary(result).round(3).to_string(index=False))
 
 mf.save(result, options.output / "comparison.nc")
 mf.plots.well_estimates(result).savefig(options.output / "wells.png")

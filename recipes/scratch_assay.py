@@ -9,7 +9,6 @@ With no wells given, it fits wells that it simulates.
 import argparse
 from pathlib import Path
 
-import arviz as az
 import numpy as np
 
 import motilefit as mf
@@ -51,7 +50,7 @@ options.output.mkdir(parents=True, exist_ok=True)
 
 model = mf.ExclusionProcess.like(observed)
 posterior = mf.fit(model, observed, seed=options.seed)
-print(az.summary(posterior, var_names=["~p_move", "~p_divide"], round_to=4).to_string())
+print(mf.summary(posterior).round(4).to_string(index=False))
 
 mf.save(posterior, options.output / "posterior.nc")
 mf.plots.wells(observed).savefig(options.output / "wells.png")
@@ -60,5 +59,5 @@ mf.plots.predictions(posterior).savefig(options.output / "statistics.png")
 mf.plots.profiles(posterior, model, observed).savefig(options.output / "profiles.png")
 if len(observed.wells) > 1:
     mf.plots.well_estimates(posterior).savefig(options.output / "well_estimates.png")
-    print("The _population rows allow for variation between wells. Report those for the cell line.")
-print(f"Diffusivity is in µm²/h and proliferation_rate in 1/h. The posterior and figures are in {options.output}.")
+    print("The rates are the cell line's, and each _well_spread is the SD of a rate's log between wells.")
+print(f"The intervals are 95%. The posterior and figures are in {options.output}.")

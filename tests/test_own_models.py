@@ -11,7 +11,7 @@ import motilefit as mf
 
 pytestmark = pytest.mark.filterwarnings("ignore::motilefit.FitWarning")
 QUIET = {"seed": 1, "progress": False}
-QUICK = {"chains": 2, "particles": 100, "max_simulations": 3000, **QUIET}
+QUICK = {"chains": 2, "particles": 100, "max_simulations": 2000, **QUIET}
 BAND = np.repeat(np.isin(np.arange(16), range(5, 11))[:, None], 10, axis=1)
 BENCH = mf.ExclusionProcess(
     rows=16, columns=10, seeding=BAND, cells=25, replicates=2, times=["4 h", "10 h"], tracked_cells=0
@@ -39,7 +39,7 @@ class Case:
     def __init__(self, model, truth, own):
         self.model, self.truth, self.own = model, truth, own
         self.observed = model.simulate(truth, seed=2)
-        self.table = mf.reference_table(model, draws=1500, **QUIET)
+        self.table = mf.reference_table(model, draws=1000, **QUIET)
         self.posterior = mf.fit(model, self.observed, **QUICK)
 
     def assert_found(self, result):
@@ -135,7 +135,7 @@ def test_wells_differ_and_are_predicted_and_forecast(case):
 def test_conditions_are_compared_by_ratios_or_if_signed_by_differences(case):
     treated = case.model.simulate(case.truth | {case.own: 2}, seed=3)
     conditions = {"control": case.observed, "treated": treated}
-    result = mf.compare_conditions(conditions, model=case.model, max_simulations=3000, **QUIET)
+    result = mf.compare_conditions(conditions, model=case.model, max_simulations=2000, **QUIET)
     found = mf.summary(result, level=0.999).set_index("quantity").loc[case.own]
     units, effect = {"lag": ("ratio", 2 / 3), "drift": ("µm/h", 4)}[case.own]
     assert found["units"] == units

@@ -26,12 +26,15 @@ class Drifting(mf.Model):
         return mf.Assay(wells, self.observed.lattice, self.observed.names)
 
     def _well(self, well, random, growth, drift):
-        images, room = [well.initial], self.observed.lattice.sites
+        images, lattice = [well.initial], self.observed.lattice
         for image in well.snapshots[1:]:
             last, hours = images[-1], image.time - images[-1].time
-            cells = np.repeat(np.arange(len(last.x)), random.geometric(np.exp(-growth * hours), len(last.x)))[:room]
+            cells = np.repeat(np.arange(len(last.x)), random.geometric(np.exp(-growth * hours), len(last.x)))
             x, y = random.normal([last.x[cells], last.y[cells] + drift * hours], self.scatter)
-            images.append(image._replace(x=x.clip(0, well.field[0]), y=y.clip(0, well.field[1])))
+            # Cells that land on one site are seen as one.
+            sites = np.unique(np.clip(x // lattice.spacing, 0, lattice.columns - 1) + 1j * (y // lattice.spacing))
+            sites = (sites[(sites.imag >= 0) & (sites.imag < lattice.rows)] + 0.5 + 0.5j) * lattice.spacing
+            images.append(image._replace(x=sites.real.copy(), y=sites.imag.copy()))
         return well._replace(snapshots=tuple(images), final=images[-1])
 
 

@@ -1,5 +1,7 @@
 """Measures that compare a track with itself some frames later: MSD and displacement autocorrelation."""
 
+from typing import Any
+
 import numpy as np
 
 from .._jit import kernel, vectorised
@@ -43,7 +45,7 @@ def msd_by_movie(batch: TrackBatch, lags: np.ndarray, *, relative: bool = False)
         frames = batch.frame[start:stop] - batch.frame[start]
         squares, pairs = _by_fourier(batch.position[:, start:stop], frames, int(lags[-1]))
         reached = lags[lags <= frames[-1]]
-        _add_track(
+        _add_long_track(
             reached, squares[reached - 1], pairs[reached - 1], frames[-1] + 1, relative, totals[index], weights[index]
         )
     return totals, weights
@@ -229,3 +231,9 @@ def _autocorrelation(position: np.ndarray, frame: np.ndarray, spans: np.ndarray,
                 total, pairs = _lagged(dense, steps, lag, False, gaps)
                 result[lag - 1, track] = total / pairs / (power / count)
     return result
+
+
+@kernel
+def _add_long_track(*arguments: Any) -> None:
+    """`_add_track` for Python to call. By itself that would be compiled again in every process."""
+    _add_track(*arguments)
