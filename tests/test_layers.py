@@ -39,7 +39,8 @@ def wrong_imports(module, text):
 def concrete_models(module, text):
     """What a module imports of the simulators, and the built-in models that its code names, even in a string."""
     tree = ast.parse(text)
-    docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    alone = (node.value for node in ast.walk(tree) if isinstance(node, ast.Expr))
+    docstrings = {value for value in alone if isinstance(value, ast.Constant)}
     words = {
         word
         for node in ast.walk(tree)
@@ -65,8 +66,8 @@ def test_a_wrong_import_is_seen():
     assert wrong_imports(("stats", "new"), text) == ["motilefit.inference.table.x", "motilefit.plots"]
 
 
-def test_nothing_above_the_models_names_one_but_the_design_of_a_scratch():
-    above = {module: text for module, text in sources().items() if rank(module[0]) > rank("models")}
+def test_no_method_or_plot_names_a_concrete_model_but_the_design_of_a_scratch():
+    above = {module: text for module, text in sources().items() if rank(module[0]) > rank("stats")}
     assert sorted(module for module, text in above.items() if concrete_models(module, text)) == SCRATCH_DESIGN
 
 

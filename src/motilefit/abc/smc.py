@@ -66,7 +66,7 @@ def run_chain(
             # As wide as the population. With pyabc's narrower default the weights are erratic, and in nine
             # dimensions a few particles take them all.
             transitions=pyabc.MultivariateNormalTransition(bandwidth_selector=lambda size, dimension: 1.0),
-            eps=_DownToTarget(float(np.quantile(distances, QUANTILE)), goal),
+            eps=_DownToTarget(distances, goal, least_acceptance=2 * particles / budget),
             sampler=sampler,
         )
         history = start_in_memory(abc, target)
@@ -98,13 +98,17 @@ class _LearnedModel(Model):
 
 
 class _DownToTarget(pyabc.QuantileEpsilon):
-    def __init__(self, first: float, goal: float) -> None:
-        super().__init__(initial_epsilon=first, alpha=QUANTILE)
-        self.goal = goal
+    """A last small step would cost a whole generation, so it is taken along with the one before."""
+
+    def __init__(self, distances: np.ndarray, goal: float, least_acceptance: float) -> None:
+        super().__init__(initial_epsilon=max(float(np.quantile(distances, QUANTILE)), goal), alpha=QUANTILE)
+        # The budget must fill the first generation, or the run would have no result.
+        self.goal, self.may_start_at_goal = goal, (distances <= goal).mean() >= least_acceptance
 
     def __call__(self, t: int) -> float:
-        # A last small step would cost a whole generation, so it is taken along with the one before.
-        return self.goal if (tolerance := super().__call__(t)) < self.goal + _LEAST_TARGET / 2 else tolerance
+        tolerance = super().__call__(t)
+        near = tolerance < self.goal + _LEAST_TARGET / 2
+        return self.goal if near and (t > 0 or self.may_start_at_goal) else tolerance
 
 
 @contextlib.contextmanager
