@@ -69,6 +69,32 @@ def test_a_stored_posterior_remembers_its_prior():
     assert mf.information_gain(posterior).equals(mf.information_gain(posterior, jobs.lattice()))
 
 
+def test_a_stored_fit_of_a_plate_still_gives_the_cell_line_and_each_wells_own_rates():
+    posterior, cells = mf.load(STORED / "format_1_release" / "posterior.nc"), {"slow": 30, "middle": 31, "fast": 32}
+    found = mf.summary(posterior).set_index("quantity")["estimate"]
+    assert found["diffusivity"] == pytest.approx(float(posterior.posterior["diffusivity_population"].median()))
+    wells = {
+        name: mf.ExclusionProcess(replicates=1, cells=count, duration="6 h")
+        .simulate({"diffusivity": diffusivity, "proliferation_rate": 0.05}, seed=count)
+        .wells[0]
+        for (name, count), diffusivity in zip(cells.items(), (100, 300, 900), strict=True)
+    }
+    for names in (("slow", "middle", "fast"), ("fast", "slow")):
+        observed = mf.Assay(tuple(wells[name] for name in names), mf.ExclusionProcess().lattice, names)
+        result = mf.studies.predict(posterior, observed, statistics="displacement", draws=200, progress=False)
+        predicted, seen = (result[group]["displacement"] for group in ("posterior_predictive", "observed_data"))
+        spread = predicted.std(("chain", "draw"))
+        assert (abs(predicted.mean(("chain", "draw")) - seen) < 2 * spread).all()
+        assert (spread < 0.25 * seen).all()  # a new well's would be over half
+    mf.plots.well_estimates(posterior).canvas.draw()
+
+
+def test_a_stored_comparison_gives_its_table():
+    comparison = mf.load(STORED / "format_1" / "comparison.nc")
+    assert mf.summary(comparison)["quantity"].tolist() == ["diffusivity", "proliferation_rate"]
+    mf.plots.well_estimates(comparison).canvas.draw()
+
+
 def copy_of_progress(tmp_path, source="format_1_release"):
     folder = shutil.copytree(STORED / source / "progress", tmp_path / "progress")
     return folder, {path: path.read_bytes() for path in folder.glob("*.nc")}
@@ -103,5 +129,5 @@ def test_stored_progress_of_other_simulations_is_refused_and_left_whole(tmp_path
 
 def test_every_kind_of_file_is_stored():
     source = "".join(path.read_text("utf8") for path in Path(mf.__file__).parent.rglob("*.py"))
-    kinds = set(re.findall(r'(?:stamp\(|KIND = )"(\w+)"', source))
+    kinds = set(re.findall(r'(?:stamp\(|assemble\(|KIND = )"(\w+)"', source))
     assert kinds == {path.stem for path in (STORED / f"format_{FORMAT_VERSION}").iterdir()}

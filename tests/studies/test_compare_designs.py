@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import numpy as np
@@ -136,3 +137,10 @@ def test_a_posterior_too_narrow_for_the_table_over_the_prior_still_gains_its_clo
 def test_a_box_narrower_than_the_noise_of_its_draws_still_holds_the_truth(truth, seed):
     ((low, high),) = _box(np.random.default_rng(seed).random((20_000, 1)), np.array([truth]), 0.001)
     assert low < truth < high
+
+
+def test_a_gain_never_falls_when_a_statistic_is_added(ranking):
+    for (design, names), row in ranking.iterrows():
+        for fewer in itertools.combinations(names.split(" + "), row["size"] - 1):
+            if fewer:
+                assert row["gain"] >= ranking.loc[(design, " + ".join(fewer)), "gain"] - 2 * row["standard_error"]

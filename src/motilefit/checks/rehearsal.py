@@ -18,7 +18,7 @@ from ..running.progress import progress_bar
 from ..running.storage import stamp
 from ..running.threads import count_workers, run_in_batches
 
-_LEFT_OUT = 0.1
+_LEFT_OUT, _TRIALS_TOGETHER = 0.1, 10
 _SHIFT, _WIDTH = 0.5, 1.3  # in posterior SDs, and as a ratio of SDs: changes large enough to matter
 
 
@@ -52,17 +52,21 @@ def rehearse(
     draws: dict[int, np.ndarray] = {}
     known = np.ones(len(columns), bool)
 
-    def infer(estimator: Estimator, rows: np.ndarray, part: slice) -> None:
-        found = estimator.draws(table.values[np.ix_(rows[part], columns)]).theta
-        draws.update(zip(rows[part], found.reshape(len(found), -1, found.shape[-1]), strict=True))
+    def infer(estimator: Estimator, groups: list[np.ndarray], part: slice) -> None:
+        for rows in groups[part]:
+            found = estimator.draws(table.values[np.ix_(rows, columns)]).theta
+            draws.update(zip(rows, found.reshape(len(found), -1, found.shape[-1]), strict=True))
+            bar.update(len(rows))
 
     with progress_bar("Rehearsing", trials, show=progress) as bar:
         # The trials are left out of the table a few at a time, so that it stays nearly whole.
         for rows in np.array_split(chosen, math.ceil(trials / (_LEFT_OUT * len(table)))):
             estimator = table.estimator(layout, known, without=rows.tolist(), progress=progress, **options)
-            job = functools.partial(infer, estimator, rows)
-            job(slice(0, 1))  # alone, so that the threads share what the first trial computes for all
-            run_in_batches(job, len(rows), workers=count_workers(workers), largest=16, bar=bar)
+            # The groups are fixed, since their sizes could change the last bits of the results.
+            first, *others = np.array_split(rows, math.ceil(len(rows) / _TRIALS_TOGETHER))
+            infer(estimator, [first], slice(None))  # alone, so that the threads share what it computes for all
+            job = functools.partial(infer, estimator, others)
+            run_in_batches(job, len(others), workers=count_workers(workers), largest=1)
     fewest, settings = min(map(len, draws.values())), {"statistics": layout.names, "trials": trials, **options}
     variables = {
         "truth": (("trial", "parameter"), table.theta[chosen]),

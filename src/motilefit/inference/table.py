@@ -10,6 +10,7 @@ import xarray as xr
 from tqdm.auto import tqdm
 
 from .._checks import positive_number, whole_number
+from ..models.interface import ModelInterface
 from ..results.examples import Examples
 from ..results.labels import ModelCard, label_statistics
 from ..results.particles import Particles
@@ -34,7 +35,7 @@ _ESTIMATORS_KEPT = 3
 
 
 def reference_table(
-    model: Any,
+    model: ModelInterface,
     statistics: Any = None,
     *,
     draws: int = 20_000,

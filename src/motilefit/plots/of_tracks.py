@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from ..data.tracks import Tracks
+from ..models.interface import ModelInterface
 from ..pareto.front import Front
 from ..running.seeds import Streams
 from ..stats.measures.profile import MotilityProfile, motility_profile
@@ -112,7 +113,7 @@ def _scatter(axes: Axes, table: Any, x: str, y: str, profile: MotilityProfile, c
     axes.set(xlabel=_LABELS[x], ylabel=_LABELS[y].replace(" of a track", ""))
 
 
-def best_solution(front: Front, model: Any, tracks: Tracks, *, seed: int | None = None) -> Figure:
+def best_solution(front: Front, model: ModelInterface, tracks: Tracks, *, seed: int | None = None) -> Figure:
     """The data's motility profile, with that of a fresh simulation of a front's best solution drawn over it."""
     own_seed = int(Streams.from_seed(int(front.attrs["seed"]) if seed is None else seed).child("best").seeds(1)[0])
     both = {"data": tracks, front.name: model.simulate(front.best, seed=own_seed)}

@@ -11,6 +11,7 @@ from tqdm.auto import tqdm
 from ..data.assay import Assay
 from ..data.assay_batch import AssayBatch
 from ..inference.runner import Runner
+from ..models.interface import ModelInterface
 from ..running.progress import progress_bar
 from ..running.threads import run_in_batches
 from ..studies.predicting.fitted import Fitted, Source
@@ -51,7 +52,7 @@ def wells(assay: Assay) -> Figure:
 
 def profiles(
     posterior: Any,
-    model: Any,
+    model: ModelInterface,
     observed: Assay,
     *,
     draws: int = 200,

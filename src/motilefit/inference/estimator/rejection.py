@@ -72,7 +72,7 @@ class Rejection:
         return *(array.reshape(-1, self.count, *array.shape[2:]) for array in (rows, distances, offsets)), *fields
 
     def _by_distance(self, observed: np.ndarray, units: np.ndarray) -> np.ndarray:
-        centre = observed.mean(axis=0)
+        centre = self.simulations.statistics(self.simulations.rows[:1])  # so that rounding errors stay small
         points = ((values - centre) / units for values in self._chunks(self.simulations.rows))
         return np.hstack([_distances(part, (observed - centre) / units) for part in points])
 

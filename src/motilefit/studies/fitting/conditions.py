@@ -10,6 +10,7 @@ from ...data.assay import Assay
 from ...inference.simulator import Simulator
 from ...models.base import as_model
 from ...models.defaults import default_model
+from ...models.interface import ModelInterface
 from ...results.cautions import Limits, warn_of
 from ...results.posterior import assemble
 from ...results.replicates import SPREAD
@@ -27,7 +28,7 @@ def compare_conditions(
     conditions: Mapping[str, Assay],
     *,
     control: str | None = None,
-    model: Any = None,
+    model: ModelInterface | None = None,
     statistics: Any = None,
     prior: Any = None,
     seed: int | None = None,

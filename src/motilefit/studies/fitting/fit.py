@@ -6,6 +6,7 @@ from tqdm.auto import tqdm
 
 from ...inference.simulator import Simulator
 from ...inference.widening import Problem, pilot_alone
+from ...models.interface import ModelInterface
 from ...results.cautions import warn_of
 from ...results.posterior import PRIOR_DRAWS, assemble, posterior_groups
 from ...running.job import Job, Workers
@@ -16,7 +17,7 @@ from .plates import fit_plates, has_wells_to_fit
 
 
 def fit(
-    model: Any,
+    model: ModelInterface,
     observed: Any,
     *,
     statistics: Any = None,

@@ -38,7 +38,9 @@ class Source(NamedTuple):
 class Fitted:
     """Making one checks that the posterior and the model belong together."""
 
-    def __init__(self, posterior: Any, observed: Any, model: Any, draws: int, seed: int | None, purpose: str) -> None:
+    def __init__(
+        self, posterior: Any, observed: Any, model: ModelInterface | None, draws: int, seed: int | None, purpose: str
+    ) -> None:
         self.tree: Any = to_tree(posterior)
         if "model" not in self.tree.attrs or "posterior" not in self.tree.children:
             raise ValueError(f"{purpose} needs a posterior that motilefit made, such as the result of fit.")

@@ -12,6 +12,7 @@ from ...data.assay import Assay
 from ...data.assay_batch import AssayBatch
 from ...data.units import Duration, to_hours
 from ...inference.runner import Runner
+from ...models.interface import ModelInterface
 from ...results.labels import provenance
 from ...running.progress import progress_bar
 from ...running.storage import stamp
@@ -30,7 +31,7 @@ def forecast(
     posterior: Any,
     observed: Assay,
     *,
-    model: Any = None,
+    model: ModelInterface | None = None,
     confluence: float = 0.9,
     closure: float = 0.8,
     horizon: Duration = "30 d",

@@ -10,6 +10,7 @@ from tqdm.auto import tqdm
 from ...data.assay import Assay
 from ...data.units import Duration, to_hours
 from ...inference.simulator import Simulator
+from ...models.interface import ModelInterface
 from ...results.labels import label_predictive, label_statistics, provenance
 from ...results.posterior import to_arviz
 from ...running.progress import progress_bar
@@ -26,7 +27,7 @@ def predict(
     posterior: Any,
     observed: Any,
     *,
-    model: Any = None,
+    model: ModelInterface | None = None,
     statistics: Any = None,
     times: Sequence[Duration] | None = None,
     draws: int = 1000,
