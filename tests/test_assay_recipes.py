@@ -7,9 +7,12 @@ import motilefit as mf
 def test_scratch_assay_recovers_what_it_simulated(run_recipe, tmp_path, capsys):
     names = run_recipe("scratch_assay.py")
     assert "simulated" in capsys.readouterr().out
-    saved = mf.load(tmp_path / "scratch_assay_results/posterior.nc").posterior
+    saved = mf.load(tmp_path / "scratch_assay_results/posterior.nc")
+    line = mf.summary(saved, level=0.999).set_index("quantity")
     for name, truth in names["truth"].items():
-        assert abs(saved[name].mean() - truth) < 4 * saved[name].std() < truth / 2
+        assert line.loc[name, "low"] < truth < line.loc[name, "high"]
+        wells = saved["wells"][name].mean("well")
+        assert abs(wells.mean() - truth) < 4 * wells.std() < truth / 2
     assert len(list(tmp_path.glob("*/*.png"))) == 5
 
 

@@ -125,8 +125,8 @@ def test_wells_differ_and_are_predicted_and_forecast(case):
     later = mf.studies.predict(case.posterior, case.observed, times=["10 h", "20 h"], **options)
     before, after = later["posterior_predictive"]["cell_count"].mean(("chain", "draw", "well"))
     assert before < after
-    forecast = mf.studies.forecast(case.posterior, case.observed, confluence=0.2, horizon="3 d", **options)
-    assert 0 < forecast.loc[("replicate 1", "confluence"), "median_h"] < 72
+    forecast = mf.studies.forecast(case.posterior, case.observed, confluence=0.17, horizon="3 d", **options)
+    assert 0 < forecast.xs("confluence", level="event")["low_90_h"].min() < 10  # 28 cells, from 25
     profiles = mf.plots.profiles(case.posterior, case.model, case.observed, draws=20, **QUIET)
     draw(profiles, mf.plots.replicates(later), mf.plots.well_estimates(case.posterior), mf.plots.wells(case.observed))
 

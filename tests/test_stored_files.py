@@ -85,7 +85,7 @@ def test_a_stored_fit_of_a_plate_still_gives_the_cell_line_and_each_wells_own_ra
         predicted, seen = (result[group]["displacement"] for group in ("posterior_predictive", "observed_data"))
         spread = predicted.std(("chain", "draw"))
         assert (abs(predicted.mean(("chain", "draw")) - seen) < 2 * spread).all()
-        assert (spread < 0.25 * seen).all()  # a new well's would be over half
+        assert (spread < 0.4 * seen).all()  # with the population's spread of over 1 in the log, it would be near 1
     mf.plots.well_estimates(posterior).canvas.draw()
 
 

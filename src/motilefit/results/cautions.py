@@ -58,7 +58,7 @@ def cautions_about(
     card: ModelCard, draws: np.ndarray, limits: Limits, test: Goodness, others: Sequence[str] = ()
 ) -> list[str]:
     """Everything to say of (chain, draw, parameter) values. `others` are what only their method can know."""
-    return [*_about_goodness(test), *others, *_about_chains(card, draws), *_about_parameters(card, limits)]
+    return [*_about_goodness(test), *others, *about_chains(card, draws), *_about_parameters(card, limits)]
 
 
 def warn_of(cautions: Sequence[str], *, stacklevel: int = 3) -> None:
@@ -85,7 +85,7 @@ def _about_parameters(card: ModelCard, limits: Limits) -> Iterator[str]:
             )
 
 
-def _about_chains(card: ModelCard, draws: np.ndarray) -> Iterator[str]:
+def about_chains(card: ModelCard, draws: np.ndarray) -> Iterator[str]:
     """By Gelman and Rubin's R-hat."""
     if len(draws) > 1:
         between, within = draws.mean(axis=1).var(axis=0, ddof=1), draws.var(axis=1).mean(axis=0)

@@ -10,6 +10,7 @@ import numpy as np
 MISFIT_SCORE = 6.0
 #: A parameter moves the statistics if it explains this much variance, in units of one statistic's.
 _LEAST_EFFECT = 0.1
+_NO_NOISE = 1e-5  # in the same units
 #: Up to a fifth of the statistics, and at most five, may be set aside as wild.
 _SHARE_SET_ASIDE, _MOST_SET_ASIDE = 0.2, 5
 
@@ -22,21 +23,26 @@ def model_error(theta: np.ndarray, rows: np.ndarray, observed: np.ndarray) -> np
     effects = points[1:].T @ np.linalg.qr(theta - theta.mean(axis=0))[0] / np.sqrt(len(theta))
 
     # A misfit that a few statistics explain discredits those alone, and they are drowned in noise.
-    misfit = remaining = _misfit(points, effects)
-    kept = np.arange(len(columns))
+    misfit, noise_free = _misfit(points, effects)
+    remaining, kept = misfit, np.arange(len(columns))
     while remaining.any() and len(columns) - len(kept) < min(int(_SHARE_SET_ASIDE * len(columns)), _MOST_SET_ASIDE):
         kept = np.delete(kept, remaining.argmax())
-        remaining = _misfit(points[:, kept], effects[kept])
+        remaining, _ = _misfit(points[:, kept], effects[kept])
     if not remaining.any():
         error[columns] = 100 * (1 + abs(points[0]))
         error[columns[kept]] = 0
-    else:  # One that many share is systematic, so it must not average out over them.
-        error[columns] = np.maximum(misfit, np.median(misfit) * np.sqrt(len(misfit)))
+    else:
+        # Where the simulations have no noise, nothing else limits the precision. A misfit there is systematic, and
+        # must not average out over the statistics. It is doubled, since only a part of it can be seen.
+        error[columns] = np.maximum(misfit, 2 * np.median(noise_free) * np.sqrt(len(columns)))
     return error * spread
 
 
-def _misfit(points: np.ndarray, effects: np.ndarray) -> np.ndarray:
-    """How far each element of the first of `points` would have to move for it to lie among the others."""
+def _misfit(points: np.ndarray, effects: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How far each element of the first of `points` is from lying among the others.
+
+    The second array is the part of that which lies along axes that have no noise.
+    """
     # Data that only call for parameters beyond these are no misfit, so the parameters' effects are removed.
     directions, sizes, _ = np.linalg.svd(effects, full_matrices=False)
     directions = directions[:, sizes**2 > _LEAST_EFFECT]
@@ -44,4 +50,5 @@ def _misfit(points: np.ndarray, effects: np.ndarray) -> np.ndarray:
     variances, axes = np.linalg.eigh(points[1:].T @ points[1:] / len(points))
     scores = points @ axes
     limit = np.maximum(MISFIT_SCORE * np.sqrt(np.maximum(variances, 1e-12)), abs(scores[1:]).max(axis=0))
-    return np.asarray(abs(axes @ (scores[0] - np.clip(scores[0], -limit, limit))))
+    excess = scores[0] - np.clip(scores[0], -limit, limit)
+    return abs(axes @ excess), abs(axes @ (excess * (variances < _NO_NOISE)))

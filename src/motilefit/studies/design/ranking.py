@@ -98,7 +98,7 @@ def compare_designs(
         for name, design in prepared.items():
             gains = gains_of_sets(design, draws, keep, adjustment, streams.child(str(name)), bar)
             if adjustment == "bounded":
-                _ignore_what_does_not_help(design.sets, gains, slice(data_sets, None))
+                _ignore_what_does_not_help(design.sets, gains)
             tables[name] = _tabulate(design, gains[:data_sets], gains[data_sets:])
     table = pd.concat(tables, names=["design"]).sort_values("choosing", ascending=False, kind="stable")
     groups = table.groupby(["design", "size", "tracks"], sort=False)
@@ -174,7 +174,7 @@ def _sets(count: int, largest: int) -> np.ndarray:
     return np.array([[index in members for index in range(count)] for members in sets])
 
 
-def _ignore_what_does_not_help(sets: np.ndarray, gains: np.ndarray, scoring: slice) -> None:
+def _ignore_what_does_not_help(sets: np.ndarray, gains: np.ndarray) -> None:
     """A set that clearly gains less than it would without one of its statistics is scored without that one.
 
     A statistic cannot lose information, since an analysis may leave it out. It can only make a table's draws too few.
@@ -183,11 +183,12 @@ def _ignore_what_does_not_help(sets: np.ndarray, gains: np.ndarray, scoring: sli
     for place, members in enumerate(sets):  # smaller sets come first
         fewer = members & ~np.eye(len(members), dtype=bool)[members]
         candidates = [place, *(places[subset.tobytes()] for subset in fewer if subset.any())]
-        joint = gains[scoring, candidates, 0]
-        means, errors = joint.mean(axis=0), joint.std(axis=0, ddof=1) / np.sqrt(len(joint))
-        best = np.nan_to_num(means, nan=-np.inf).argmax()
-        if means[best] > means[0] + errors[0]:
-            gains[:, place] = gains[:, candidates[best]]
+        # Choosing by the data sets that give the scores flatters those, so it takes a clearer fall in them.
+        for half, errors_allowed in zip(np.split(np.arange(len(gains)), 2), (1, 2), strict=True):
+            joint = gains[half[:, None], candidates, 0]
+            means, error = joint.mean(axis=0), joint[:, 0].std(ddof=1) / np.sqrt(len(joint))
+            if means[best := np.nan_to_num(means, nan=-np.inf).argmax()] > means[0] + errors_allowed * error:
+                gains[:, place] = gains[:, candidates[best]]
 
 
 def _tabulate(design: Design, choosing: np.ndarray, scoring: np.ndarray) -> pd.DataFrame:
