@@ -52,9 +52,10 @@ def test_the_average_over_the_prior_includes_what_the_bounds_add():
 
 
 def test_the_winner_among_equals_is_not_flattered():
-    table = toy([Reading(f"noise_{n}", n) for n in range(2, 16)], data_sets=2, largest_set=2, draws=4000)
-    top, rest = table["gain"][:15], table["gain"][15:]
-    assert abs(top.mean() - rest.mean()) < 0.9 * table["gain"].std()  # on the choosing data it would be 1.8 SDs
+    useless, options = [Reading(f"noise_{n}", n) for n in range(2, 16)], {"data_sets": 2, "largest_set": 2}
+    tops = [toy(useless, draws=4000, seed=seed, **options)["gain"][:15].mean() for seed in range(8)]
+    # Each has an SD of 0.034. The true gain is 0, and on the data that chose them it would be about 0.08.
+    assert abs(np.mean(tops)) < 4 * 0.034 / np.sqrt(8)
 
 
 def test_all_377_sets_are_ranked_and_the_papers_findings_hold(ranking):
