@@ -25,8 +25,8 @@ def fitted(label, observed):
 
 
 def assert_agree(what, first, second):
-    """Two fits of one data set differ by the noise in their learned summaries, about a quarter of an SD each."""
-    near(what, float(np.median(first)), float(np.median(second)), float(np.std(second)))
+    """Half of an SD is over four Monte Carlo errors of the difference, for a well's 400 effective draws."""
+    near(what, float(np.median(first)), float(np.median(second)), float(np.std(second)) / 2)
 
 
 def six_wells():

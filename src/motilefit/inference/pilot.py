@@ -13,9 +13,10 @@ from .estimator.support import Support
 from .prior import Prior
 from .simulator import Simulator
 
-_MOST_ROUNDS = 10
+_MOST_ROUNDS = 14
 _NEAREST = 150
 _MARGIN = 0.25
+_SETTLED_SHIFT = 0.3  # in SDs, on average over the parameters
 _OUTERMOST = 0.005
 
 
@@ -44,6 +45,7 @@ def pilot_rounds(
     # Noise in the learned summaries shifts all chains alike, where R-hat cannot see it, so it must be small.
     final = int(np.clip(100 * known.sum(), 4000, 20_000))
     theta, rows, settled = np.empty((0, len(prior.bounds))), np.empty((0, known.sum())), False
+    earlier = prior.sample(_NEAREST, streams.child("pilot").generator())
     for round_ in range(_MOST_ROUNDS):
         last = settled or round_ == _MOST_ROUNDS - 1 or len(theta) + 2 * usual > budget
         wanted = (final if last else usual) - int(prior.contains(theta).sum())
@@ -70,7 +72,8 @@ def pilot_rounds(
         if last:
             return
         box = simulator.prior.within(_box(kept, offsets[near] * learned.error))
-        settled, prior = _has_settled(box.bounds, prior.bounds), box
+        settled = _has_kept_its_size(box.bounds, prior.bounds) and _has_stayed(draws, earlier)
+        prior, earlier = box, draws
 
 
 def _box(near: np.ndarray, shifts: np.ndarray) -> np.ndarray:
@@ -83,6 +86,12 @@ def _box(near: np.ndarray, shifts: np.ndarray) -> np.ndarray:
     return np.column_stack([points.min(axis=0) - margin, points.max(axis=0) + margin])
 
 
-def _has_settled(box: np.ndarray, earlier: np.ndarray) -> bool:
+def _has_kept_its_size(box: np.ndarray, earlier: np.ndarray) -> bool:
     """Whether the box has kept over half of its volume."""
     return bool(np.prod(np.minimum(np.ptp(box, axis=1) / np.ptp(earlier, axis=1), 1)) > 0.5)
+
+
+def _has_stayed(draws: np.ndarray, earlier: np.ndarray) -> bool:
+    """If the model misfits, the estimate can drift for several rounds as the summaries become more local."""
+    shifts = (draws.mean(axis=0) - earlier.mean(axis=0)) / (draws.std(axis=0) + 1e-300)
+    return bool(np.mean(abs(shifts)) < _SETTLED_SHIFT)

@@ -14,6 +14,7 @@ from ...running.progress import progress_bar
 from ...running.storage import PathLike
 from .chains import Effort, about_stopping, run_chains
 from .plates import fit_plates, has_wells_to_fit
+from .wells import streams_for
 
 
 def fit(
@@ -97,7 +98,7 @@ def _fit_whole(
     simulator: Simulator, observed: Any, prior: Any, effort: Effort, bar: tqdm
 ) -> tuple[Simulator, dict[str, Any], list[str], dict[str, Any]]:
     """The simulator that was used in the end, and the result's groups, cautions and settings."""
-    streams = simulator.job.streams
+    streams = streams_for(observed, simulator.job.streams)
     problem, pilot = pilot_alone(
         Problem(simulator, simulator.observe(observed), streams), prior, effort.pilot_budget, bar
     )

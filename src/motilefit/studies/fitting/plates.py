@@ -15,7 +15,7 @@ from ...stats.base import Statistic
 from ...stats.tracking import measurable
 from .chains import LEAST_BUDGET_A_CHAIN, Effort, run_chains
 from .plate_fit import PlateFit, WellFit
-from .wells import OneWell, single_wells
+from .wells import OneWell, single_wells, streams_for
 
 #: The population's draws do not need each well's to be many.
 _SHARE_OF_PARTICLES, _FEWEST_PARTICLES = 0.25, 100
@@ -85,7 +85,7 @@ def _problem(plate: Simulator, well: _Well, mirrors: bool, streams: Streams) -> 
     # A well's prior is the plate's, unless its step had to differ.
     prior = plate.prior if model.rates == plate.model.rates else None
     simulator = plate.with_model(model, well.statistics, prior)
-    return Problem(simulator, simulator.observe(well.data), streams.child("well", well.condition, well.data.names[0]))
+    return Problem(simulator, simulator.observe(well.data), streams_for(well.data, streams))
 
 
 def _effort_for_a_well(effort: Effort, wells_a_simulation: int) -> Effort:

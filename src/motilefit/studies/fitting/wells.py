@@ -9,6 +9,7 @@ from ...data.assay import Assay, fingerprint
 from ...data.wells import Well
 from ...models.base import Model
 from ...models.interface import ModelInterface
+from ...running.seeds import Streams
 
 
 def single_wells(assay: Assay) -> list[Assay]:
@@ -18,6 +19,13 @@ def single_wells(assay: Assay) -> list[Assay]:
 def first_image_of(well: Well) -> str:
     """A short text that tells a well from others, whatever it is called and whichever later images come with it."""
     return fingerprint([np.sort(well.initial.x).round(3), np.sort(well.initial.y).round(3)])
+
+
+def streams_for(observed: Any, streams: Streams) -> Streams:
+    """A well's randomness depends on its cells alone, so that it is fitted alike by itself and in any plate."""
+    if not isinstance(observed, Assay) or len(observed.wells) > 1:
+        return streams
+    return streams.child("well", fingerprint([np.sort(image.x).round(3) for image in observed.wells[0].snapshots]))
 
 
 class OneWell(Model):
