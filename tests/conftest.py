@@ -17,6 +17,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def closed_figures():
+    yield
+    plt.close("all")
+
+
 @pytest.fixture
 def shared():
     if not SHARED.exists():
@@ -33,8 +39,7 @@ def run_recipe(tmp_path, monkeypatch):
         monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
         return runpy.run_path(str(ROOT / "recipes" / name), run_name="__main__")
 
-    yield run
-    plt.close("all")
+    return run
 
 
 @pytest.fixture(scope="session")

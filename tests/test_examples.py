@@ -5,7 +5,6 @@ import importlib
 import pkgutil
 import re
 
-import matplotlib.pyplot as plt
 import pytest
 from support.shared import ROOT
 
@@ -20,8 +19,6 @@ PAGES = [
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    yield
-    plt.close("all")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

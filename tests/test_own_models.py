@@ -1,6 +1,5 @@
 """Every public method and plot works on a user's part and on a user's whole model."""
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pyabc
 import pytest
@@ -56,8 +55,7 @@ def made():
 def case(request, made):
     if request.param not in made:
         made[request.param] = Case(*CASES[request.param]())
-    yield made[request.param]
-    plt.close("all")
+    return made[request.param]
 
 
 def draw(*figures):

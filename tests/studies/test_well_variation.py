@@ -79,7 +79,8 @@ def test_a_wells_own_estimate_is_the_same_alone_and_in_a_plate(plate):
     alone = fitted(some_of(observed, [2])).posterior
     for name in RATES:
         own = result["wells"][name].isel(well=2)
-        error = float(alone[name].std()) * np.sqrt(2 / own.size + 2 / alone[name].size)  # half are effective
+        # The noise of the adjustment can double the error of the mean of a skewed posterior.
+        error = float(alone[name].std()) * np.sqrt(4 / own.size + 4 / alone[name].size)
         assert float(own.mean()) == pytest.approx(float(alone[name].mean()), abs=4 * error)
         assert float(own.std()) == pytest.approx(float(alone[name].std()), abs=4 * error)
 

@@ -25,7 +25,7 @@ def fitted(label, observed):
 
 
 def assert_agree(what, first, second):
-    """Half of an SD is over four Monte Carlo errors of the difference, for a well's 400 effective draws."""
+    """Half of an SD is about four Monte Carlo errors of the difference, for a well's 400 effective draws."""
     near(what, float(np.median(first)), float(np.median(second)), float(np.std(second)) / 2)
 
 

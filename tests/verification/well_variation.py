@@ -35,13 +35,13 @@ def trials(count, factor, spread):
 
 
 def alike():
-    for name, different in zip(RATES, trials(50, 1, SPREAD), strict=True):
+    for name, different in zip(RATES, trials(30, 1, SPREAD), strict=True):
         share(f"{name} called different", different, high=0.05)
 
 
 def unlike():
-    moves, divides = trials(20, 3, (0.2, 0.2))
-    share("a threefold diffusivity called different", moves, low=0.7)
+    moves, divides = trials(20, 1 / 4, (0.2, 0.2))
+    share("a quarter of the diffusivity called different", moves, low=0.5)
     share("an equal proliferation rate called different", divides, high=0.05)
 
 

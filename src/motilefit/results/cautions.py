@@ -35,10 +35,11 @@ class Limits(NamedTuple):
 
 
 def limits_of(draws: np.ndarray, prior_draws: np.ndarray, bounds: np.ndarray, *, margin: float = _AT_EDGE) -> Limits:
-    ends = np.quantile(draws.reshape(-1, len(bounds)), [0.025, 0.975], axis=0).T
-    width = np.ptp(ends, axis=1)
-    left = width / np.ptp(np.quantile(prior_draws, [0.025, 0.975], axis=0), axis=0)
-    near = (ends - bounds) * [1, -1] <= margin * width[:, None]
+    low, middle, high = np.quantile(draws.reshape(-1, len(bounds)), [0.025, 0.5, 0.975], axis=0)
+    left = (high - low) / np.ptp(np.quantile(prior_draws, [0.025, 0.975], axis=0), axis=0)
+    # A long tail on one side must not make the other side seem close to its edge.
+    widths = np.minimum(2 * np.array([middle - low, high - middle]), high - low)
+    near = (np.array([low - bounds[:, 0], bounds[:, 1] - high]) <= margin * widths).T
     return Limits(bounds, left, near & (left <= _UNINFORMED)[:, None])
 
 
@@ -100,6 +101,7 @@ def _about_goodness(test: Goodness) -> Iterator[str]:
     if missed := test.missed(MISFIT_LEVEL):
         yield (
             f"The model cannot reproduce these data (p = {test.p_value:.1g}): they differ from its simulations in "
-            f"{', '.join(missed)}. The estimates are the model's best compromise, and their intervals "
-            "may leave out that error. plots.predictions shows where the data lie."
+            f"{', '.join(missed)}. The estimates are the model's best compromise, in which a statistic far "
+            "beyond the simulations has little weight, and their intervals may leave out that error. "
+            "plots.predictions shows where the data lie."
         )
