@@ -21,6 +21,8 @@ def joint(
 ) -> Figure:
     """The joint posterior: each parameter with its 90% interval, and each pair with 50% and 90% contours.
 
+    Draws that lie beyond a 90% interval by more than its own width are left out.
+
     Parameters
     ----------
     var_names : list of str, optional
@@ -63,15 +65,22 @@ def joint(
     return figure
 
 
+def _is_shown(draws: np.ndarray) -> np.ndarray:
+    """A population of few wells has tails so long that they would leave no room for the rest."""
+    low, high = np.quantile(draws, [0.05, 0.95])
+    return np.asarray(~((draws < 2 * low - high) | (draws > 2 * high - low)))
+
+
 def _marginal(axes: Axes, draws: np.ndarray) -> None:
     low, middle, high = np.quantile(draws, [0.05, 0.5, 0.95])
-    axes.hist(draws, bins=30, color=MODEL)
+    axes.hist(draws[_is_shown(draws)], bins=30, color=MODEL)
     axes.axvspan(low, high, color=MODEL, alpha=0.15, linewidth=0)
     axes.set_title(f"{middle:.3g} (90%: {low:.3g} to {high:.3g})", fontsize="medium")
     axes.set_yticks([])
 
 
 def _pair(axes: Axes, x: np.ndarray, y: np.ndarray) -> None:
+    x, y = np.array([x, y])[:, _is_shown(x) & _is_shown(y)]
     axes.plot(x, y, ".", color=MODEL, alpha=0.3, markersize=3)
     if x.std() > 0 and y.std() > 0 and abs(np.corrcoef(x, y)[0, 1]) < 0.9999:
         density = gaussian_kde([x, y])
