@@ -71,7 +71,7 @@ def reference_table(
 
 
 def simulate_table(simulator: Simulator, draws: int, streams: Streams, bar: tqdm) -> "ReferenceTable":
-    used, threads = simulator.prior, simulator.workers(simulator.job.threads)
+    used, threads = simulator.prior, simulator.threads
     theta = used.sample(draws, streams.child("table").generator())
     values = simulator.run(theta, seeds := streams.child("table").seeds(draws), workers=threads, bar=bar)
     return ReferenceTable(

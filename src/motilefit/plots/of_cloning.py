@@ -21,7 +21,7 @@ def cloning(estimate: Any, *, rejection: Any = None) -> Figure:
     """
     tree = to_tree(estimate)
     card = ModelCard.from_json(tree.attrs["model"])
-    physical = {rate.parameter: name for name, rate in card.rates.items()}
+    physical = dict(zip(card.parameters, card.reported, strict=True))
     stages = [group for name, group in tree.children.items() if name.startswith(("tolerance_", "clones_"))]
     cloned = [group for group in stages if str(group.name).startswith("clones_")]
     counts = np.array([group.attrs["clones"] for group in cloned])
@@ -32,7 +32,7 @@ def cloning(estimate: Any, *, rejection: Any = None) -> Figure:
         len(card.parameters), 3, figsize=size, width_ratios=widths, squeeze=False, layout="constrained"
     )
     for (density, trace, fall), parameter in zip(grid, card.parameters, strict=True):
-        name = physical.get(parameter, parameter)
+        name = physical[parameter]
         label = with_units(name, cloned[0][name].attrs["units"])
         for title, group in shown:
             density.hist(group[name].to_numpy().ravel(), 25, density=True, histtype="step", label=title)

@@ -98,7 +98,7 @@ def data_cloning(
         final = 1.0
     with Job(seed, workers, checkpoint) as job, progress_bar("Data cloning", show=progress) as bar:
         streams, simulator = job.streams, _simulator_of(model, statistics, prior, observed, job)
-        threads = 1 if isinstance(simulator.model, PyabcModel) else simulator.workers(job.threads)
+        threads = 1 if isinstance(simulator.model, PyabcModel) else simulator.threads
         row = simulator.observe(observed)
         simulator.require_room(8 * chains * iterations * counts[-1])  # the last stage, if it is run again for longer
         job.identify("data_cloning", simulator.describe, data=row)

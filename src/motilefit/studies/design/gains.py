@@ -37,7 +37,7 @@ def gains_of_sets(
     posterior does not change it.
     """
     simulator, job, truths = design.simulator, design.simulator.job, design.truths
-    threads, scale, parameters = simulator.workers(job.threads), PriorScale(simulator.prior), truths.shape[1]
+    threads, scale, parameters = simulator.threads, PriorScale(simulator.prior), truths.shape[1]
     data = simulator.run(truths, streams.child("data").seeds(len(truths)), workers=threads)
 
     def score(theta: np.ndarray, own: Streams, rows: np.ndarray, sets: np.ndarray) -> np.ndarray:

@@ -144,9 +144,8 @@ def _require_one_prior(designs: Mapping[str, ModelInterface], prior: Any) -> Non
     ranges = {}
     for name, model in designs.items():
         card = ModelCard.of(model)
-        factors = {rate.parameter: rate.factor for rate in card.rates.values()}
-        bounds = zip(card.parameters, prior_of(model, prior).bounds, strict=True)
-        ranges[name] = {key: [float(f"{end:.3g}") for end in ends * factors.get(key, 1)] for key, ends in bounds}
+        bounds = zip(card.parameters, prior_of(model, prior).bounds * card.factors[:, None], strict=True)
+        ranges[name] = {key: [float(f"{end:.3g}") for end in ends] for key, ends in bounds}
     first, expected = next(iter(ranges.items()))
     for name, found in ranges.items():
         if found != expected:

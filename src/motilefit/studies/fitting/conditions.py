@@ -99,13 +99,12 @@ def compare_conditions(
         "goodness_of_fit": _by_condition([plate.test.to_dataset() for plate in plates.values()], plates),
     }
     settings = {
-        **{
-            "method": "compare_conditions",
-            "control": control,
-            "max_simulations": effort.max_simulations,
-            "statistics": simulator.layout.names,
-        },
-        **{"prior": simulator.prior.description, "replicate_scales": plates[control].settings()["replicate_scales"]},
+        "method": "compare_conditions",
+        "control": control,
+        "max_simulations": effort.max_simulations,
+        "statistics": simulator.layout.names,
+        "prior": simulator.prior.description,
+        "replicate_scales": dict(zip(simulator.card.parameters, scales, strict=True)),
     }
     warn_of(cautions)
     return assemble("comparison", groups, simulator.card, job.streams, settings, cautions)

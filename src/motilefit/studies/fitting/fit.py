@@ -82,28 +82,27 @@ def fit(
     effort = Effort.checked(chains, particles, max_simulations)
     with Job(seed, workers, checkpoint) as job, progress_bar("Pilot", show=progress) as bar:
         simulator = Simulator(model, statistics, prior, observed, job=job)
-        job.identify("fit", simulator.describe, data=simulator.observe(observed))
+        row = simulator.observe(observed)
+        job.identify("fit", simulator.describe, data=row)
         if has_wells_to_fit(simulator, observed):
             (plate,) = fit_plates(simulator, {"": observed}, prior, effort, bar).values()
             groups, cautions, facts = plate.groups(), plate.cautions, plate.settings()
             simulator = plate.simulator
         else:
-            simulator, groups, cautions, facts = _fit_whole(simulator, observed, prior, effort, bar)
+            problem = Problem(simulator, row, streams_for(observed, job.streams))
+            simulator, groups, cautions, facts = _fit_whole(problem, prior, effort, bar)
     settings = {"method": "fit", "statistics": simulator.layout.names, "prior": simulator.prior.description}
     warn_of(cautions)
     return assemble("posterior", groups, simulator.card, job.streams, settings | effort._asdict() | facts, cautions)
 
 
 def _fit_whole(
-    simulator: Simulator, observed: Any, prior: Any, effort: Effort, bar: tqdm
+    problem: Problem, prior: Any, effort: Effort, bar: tqdm
 ) -> tuple[Simulator, dict[str, Any], list[str], dict[str, Any]]:
     """The simulator that was used in the end, and the result's groups, cautions and settings."""
-    streams = streams_for(observed, simulator.job.streams)
-    problem, pilot = pilot_alone(
-        Problem(simulator, simulator.observe(observed), streams), prior, effort.pilot_budget, bar
-    )
+    problem, pilot = pilot_alone(problem, prior, effort.pilot_budget, bar)
     bar.set_description_str("Chains", refresh=False)
-    simulator, runs = problem.simulator, run_chains(problem, pilot, effort, bar)
+    (simulator, _, streams), runs = problem, run_chains(problem, pilot, effort, bar)
     groups, cautions = posterior_groups(
         [run.particles for run in runs],
         card=simulator.card,
