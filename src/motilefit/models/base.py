@@ -116,6 +116,10 @@ class Model(ABC):
             f"{self.model_name()}. Write the behaviour into its simulate."
         )
 
+    def parts_to_try(self, data: Any) -> Sequence[Any]:
+        """The parts that `find_model` weighs for these data by default. The model has none of them yet."""
+        return ()
+
     def fixing(self, **values: float) -> "Model":
         """This model with some parameters, or their rates, held at given values. It no longer has them to fit.
 

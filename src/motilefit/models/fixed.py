@@ -115,6 +115,9 @@ class FixedModel(Model):
     def adding(self, *parts: Any) -> Any:
         return self._around(self._whole.adding(*parts))
 
+    def parts_to_try(self, data: Any) -> Sequence[Any]:
+        return self._whole.parts_to_try(data)
+
     def for_data(self, data: Any) -> Self | None:
         return self._around(self._whole.for_data(data))
 

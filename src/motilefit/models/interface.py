@@ -87,6 +87,9 @@ class ModelInterface(Protocol):
     def adding(self, *parts: Any) -> Self:
         """The model with more parts, whose parameters come last. A model that takes none raises a TypeError."""
 
+    def parts_to_try(self, data: Any) -> Sequence[Any]:
+        """The parts that `find_model` weighs for these data by default. The model has none of them yet."""
+
     def fixing(self, **values: float) -> "ModelInterface":
         """The model without some of its parameters, which are held at these values or rates."""
 
