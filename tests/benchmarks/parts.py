@@ -4,10 +4,10 @@ import math
 import time
 
 import numpy as np
-from support.own_parts import Flow, Lag
+from support.own_parts import Flow
 
 import motilefit as mf
-from motilefit.parts import Death, Jitter, Part
+from motilefit.parts import Adhesion, ContactInhibition, Death, Jitter, Lag, Part, Pushing
 
 
 class SmoothLag(Part):
@@ -16,13 +16,6 @@ class SmoothLag(Part):
     def set_rates(self, cell):
         cell.diffusivity *= 1 - math.exp(-cell.time / self.lag)
         cell.proliferation_rate *= 1 - math.exp(-cell.time / self.lag)
-
-
-class Adhesion(Part):
-    parameters = {"adhesion": (0, 0.5)}
-
-    def set_rates(self, cell):
-        cell.diffusivity *= (1 - self.adhesion) ** cell.neighbours
 
 
 class Taxis(Part):
@@ -54,7 +47,8 @@ def compare(base, additions, draws):
 
 
 if __name__ == "__main__":
-    with_death = [[Death()], [Death(), Lag()], [Death(), SmoothLag()], [Death(), SmoothLag(), Adhesion()]]
-    compare(mf.ExclusionProcess(), [*with_death, [Taxis()]], 200)
+    with_death = [[Death()], [Death(), Lag()], [Death(), SmoothLag()]]
+    every = [Death(), Lag(), Pushing(), Adhesion(), ContactInhibition()]
+    compare(mf.ExclusionProcess(), [*with_death, [Pushing()], every, [Taxis()]], 200)
     for walk in (mf.InverseHeteroCRW(), mf.LevyWalk()):
         compare(walk, [[Jitter()], [Flow()], [Jostling()]], 20)

@@ -7,11 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import literal_lattice
 from support.batches import errors_from, largest_gap, run, summaries
-from support.own_parts import Lag
 
 import motilefit as mf
 from motilefit.data.assay_batch import UNSEEN
-from motilefit.parts import Death, Part
+from motilefit.parts import Adhesion, ContactInhibition, Death, Lag, Part, Pushing
 from motilefit.stats.of_assays import ImageStatistic, TrackStatistic
 from motilefit.stats.selection import built_in, select
 
@@ -70,6 +69,9 @@ def gap_from_twin(model, values, chances, count=6000, **options):
         ([Death()], (0.6, 0.4, 0.3), lambda *_: (0.6, 0.4, 0.3), 2),
         ([Death(), Lag()], (0.5, 0.3, 0.1, 2), lambda step, *_: (0.5 * (step >= 2), 0.3 * (step >= 2), 0.1), 1),
         ([Crowding()], (0.5, 0.1), crowding, 1),
+        ([Pushing()], (0.15, 0.1, 1.5), lambda step, site, target, n: (0.15 * (1 + 1.5 * n), 0.1, 0), 1),
+        ([Adhesion()], (0.8, 0.1, 0.6), lambda step, site, target, n: (0.8 * 0.4**n, 0.1, 0), 1),
+        ([ContactInhibition()], (0.1, 0.2, 0), lambda step, site, target, n: (0.1, 0.8 / max(4 - n, 1), 0), 1),
     ],
 )
 def test_rates_agree_with_the_literal_twin(parts, values, chances, picks):
@@ -78,6 +80,14 @@ def test_rates_agree_with_the_literal_twin(parts, values, chances, picks):
 
 def test_that_comparison_sees_a_death_rate_that_is_a_fifth_too_high():
     assert gap_from_twin(SMALL.adding(Death()), (0.3, 0.2, 0.18), lambda *_: (0.3, 0.2, 0.15)) > 4.5
+
+
+def test_the_parts_to_try_leave_out_those_present_and_a_lag_that_cannot_show():
+    once = mf.ExclusionProcess(replicates=1, tracked_cells=0)
+    for model, expected in ((once, []), (SMALL, [Lag])):
+        observed = model.simulate({"p_move": 0.2, "p_divide": 0.01}, seed=1)
+        parts = model.adding(Death(), Pushing()).parts_to_try(observed)
+        assert [type(part) for part in parts] == [*expected, Adhesion, ContactInhibition]
 
 
 def test_chances_see_place_time_and_neighbours():

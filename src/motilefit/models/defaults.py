@@ -7,7 +7,7 @@ from ..data.assay import Assay
 from .compiled import CompiledModel
 from .interface import ModelInterface
 from .lattice.exclusion import ExclusionProcess
-from .parts.death import Death
+from .parts.for_wells import WELL_PARTS
 from .parts.jitter import Jitter
 from .walks.six_walks import Brownian, HeteroCRW, HomoCRW, InverseHeteroCRW, InverseHomoCRW, LevyWalk
 
@@ -15,7 +15,7 @@ _BUILT_IN: dict[str, type[CompiledModel]] = {
     kind.__name__: kind
     for kind in (ExclusionProcess, Brownian, LevyWalk, HomoCRW, HeteroCRW, InverseHomoCRW, InverseHeteroCRW)
 }
-_PARTS = {kind.__name__: kind for kind in (Death, Jitter)}
+_PARTS = {kind.__name__: kind for kind in (*WELL_PARTS, Jitter)}
 
 
 def default_model(data: Any) -> ModelInterface:

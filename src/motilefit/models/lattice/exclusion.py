@@ -15,6 +15,7 @@ from ...running.seeds import Streams
 from ..base import as_row
 from ..compiled import CompiledModel
 from ..interface import Rate
+from ..parts.for_wells import WELL_PARTS, Lag
 from ..parts.hooks import WELL_HOOKS
 from ..ranges import Range, Ranges
 from . import timing
@@ -202,6 +203,13 @@ class ExclusionProcess(CompiledModel):
 
     def _kernel_parameters(self) -> Collection[str]:
         return _PROBABILITIES
+
+    def parts_to_try(self, data: Any) -> Sequence[Any]:
+        """The built-in parts for wells. With one later image and no tracks, a lag looks just like slower rates."""
+        schedule, present = _schedule_of(data), self._part_parameters()
+        shows_a_lag = len(schedule.later_times[0]) > 1 or len(schedule.point_time) > 0
+        kinds = [kind for kind in WELL_PARTS if kind is not Lag or shows_a_lag]
+        return [kind() for kind in kinds if not any(name in present for name in kind.parameters)]
 
     def replicates_vary(self, data: Any) -> bool:
         """Real wells differ, and the replicates of an assay in silico do not."""

@@ -62,8 +62,9 @@ def law_of(clock: Clock, spacing: float, p_move: float, p_divide: float, calls: 
                     call_with_rates(calls.address[part], own_values(calls, part, values), rates)
                 if not (rates.diffusivity >= 0 and rates.proliferation_rate >= 0 and rates.death_rate >= 0):
                     raise ValueError("set_rates left a rate below 0, or NaN")
-                chances[period, MOVE, neighbours] += rates.diffusivity * per_diffusivity / samples
-                chances[period, DIVISION, neighbours] += rates.proliferation_rate * clock.step / samples
+                if neighbours < 4:  # a cell with no room must not raise the rate at which all others are tried
+                    chances[period, MOVE, neighbours] += rates.diffusivity * per_diffusivity / samples
+                    chances[period, DIVISION, neighbours] += rates.proliferation_rate * clock.step / samples
                 chances[period, DEATH, neighbours] += rates.death_rate * clock.step / samples
     return _as_law(chances, edges)
 

@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from ..ranges import Parameter
-from .base import Part
+from ...ranges import Parameter
+from ..base import Part
 
 
 class Death(Part):
