@@ -29,6 +29,7 @@ from .studies.calibration import calibrate as calibrate
 from .studies.choice import choose_model as choose_model
 from .studies.cloning.stages import data_cloning as data_cloning
 from .studies.design.ranking import compare_designs as compare_designs
+from .studies.finding.find import find_model as find_model
 from .studies.fitting.conditions import compare_conditions as compare_conditions
 from .studies.fitting.fit import fit as fit
 from .studies.heterogeneity.variation import heterogeneity as heterogeneity

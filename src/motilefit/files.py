@@ -21,6 +21,7 @@ _CLASSES = {
     "front": (".pareto.front", "Front"),
     "front_comparison": (".pareto.comparison", "FrontComparison"),
     "model_choice": (".studies.choice", "ModelChoice"),
+    "found_model": (".studies.finding.result", "FoundModel"),
     "heterogeneity": (".studies.heterogeneity.variation", "Heterogeneity"),
 }
 

@@ -166,6 +166,7 @@ CASES = {
         "pymoo's `NSGA2` with our parts": "run_pymoo(walk, tracks)",
         "`compare_fronts`": "[repr(one := mf.compare_fronts(fronts)), one.score_tests, one.objective_tests]",
         "`choose_model`, six walks": "mf.choose_model(walks, tracks, **QUIET)",
+        "`find_model`": "mf.find_model(tracks, **QUIET)",
         "`heterogeneity`": "mf.heterogeneity(tracks, **QUIET)",
         **_plots(paths="tracks", best_scores="comparison", objectives="comparison", fronts="comparison"),
         **_plots(best_solution="fronts[2], walk, tracks", model_choice="choice", heterogeneity="variation"),

@@ -59,7 +59,7 @@ def cautions_about(
     card: ModelCard, draws: np.ndarray, limits: Limits, test: Goodness, others: Sequence[str] = ()
 ) -> list[str]:
     """Everything to say of (chain, draw, parameter) values. `others` are what only their method can know."""
-    return [*_about_goodness(test), *others, *about_chains(card, draws), *_about_parameters(card, limits)]
+    return [*_about_goodness(test), *others, *about_chains(card, draws), *about_parameters(card, limits)]
 
 
 def warn_of(cautions: Sequence[str], *, stacklevel: int = 3) -> None:
@@ -68,7 +68,7 @@ def warn_of(cautions: Sequence[str], *, stacklevel: int = 3) -> None:
         warnings.warn(caution, FitWarning, stacklevel=stacklevel)
 
 
-def _about_parameters(card: ModelCard, limits: Limits) -> Iterator[str]:
+def about_parameters(card: ModelCard, limits: Limits) -> Iterator[str]:
     for index, parameter in enumerate(card.parameters):
         rates = {name: rate for name, rate in card.rates.items() if rate.parameter == parameter}
         name = parameter + "".join(f" ({rate})" for rate in rates)

@@ -1,0 +1,1 @@
+"""Which parts do the data need?"""

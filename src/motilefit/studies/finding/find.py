@@ -1,0 +1,107 @@
+"""Find the model that describes the data."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from ...inference.simulator import Simulator
+from ...inference.synthetic.posterior import fit_synthetic
+from ...inference.widening import Problem
+from ...models.base import as_model
+from ...models.defaults import default_model
+from ...models.interface import ModelInterface
+from ...results.cautions import about_chains, about_parameters, limits_of, warn_of
+from ...results.goodness import goodness
+from ...results.posterior import PRIOR_DRAWS, assemble, common_groups
+from ...running.job import Job, Workers
+from ...running.progress import progress_bar
+from ..fitting.fit import fit
+from .misfit import about_misfit, misfit_effects
+from .needs import Needs, find_parts
+from .result import FoundModel
+
+_CHAINS, _DRAWS = 4, 400
+
+
+def find_model(
+    data: Any,
+    *,
+    base: ModelInterface | None = None,
+    parts: Sequence[Any] | None = None,
+    cell_diameter: float | None = None,
+    seed: int | None = None,
+    workers: Workers = None,
+    progress: bool = True,
+) -> FoundModel:
+    """Which parts do these data need? The answer comes with the model that has them, and with its posterior.
+
+    The model with all of the parts is fitted first. Parts are then switched on and off at random in a table of
+    simulations near the data, which gives the evidence for every subset of them. A part pays for its parameters,
+    and has a probability of ¼ beforehand, so one that the data cannot see is left out.
+
+    Wells share the parts, and each has rates of its own. Up to eight of them are used to weigh the parts, and all
+    are then passed to `fit`. Tracks get their posterior from the synthetic likelihood (Wood 2010), in which any
+    misfit that remains counts as noise.
+
+    Parameters
+    ----------
+    data : Tracks, Assay or Curves
+    base : model, optional
+        The model to start from, whose own parts always stay. By default ``PersistentWalk.like(data)`` for tracks,
+        and ``ExclusionProcess.like(data)`` for wells and curves.
+    parts : list, optional
+        Up to 16 parts to try, such as ``[mf.parts.Bias()]``. By default, the built-in ones that suit the data.
+    cell_diameter : float, optional
+        In µm, for the default base of tracks. With 0, cells pass through each other.
+    seed, workers, progress
+        As for `fit`.
+
+    Returns
+    -------
+    FoundModel
+        With `parts`, `model`, `posterior` and `misfit`. Print it for an account in words.
+
+    Warns
+    -----
+    FitWarning
+        If even that model cannot reproduce the data, or a parameter is not informed or lies against an edge.
+    """
+    start = _base_for(data, base, cell_diameter)
+    if parts is not None and not isinstance(parts, list | tuple):
+        raise TypeError(f"parts must be a list, such as [mf.parts.Bias()], but it is {parts!r:.80}.")
+    with Job(seed, workers) as job, progress_bar("Fitting all parts", show=progress) as bar:
+        needs = find_parts(data, start, start.parts_to_try(data) if parts is None else parts, job, bar)
+        posterior = None if start.replicates_vary(data) else _posterior(data, needs, job, bar)
+    if posterior is None:
+        posterior = fit(needs.model, data, seed=job.streams.seed, workers=workers, progress=progress)
+    return FoundModel(needs.probabilities, posterior, needs.model)
+
+
+def _base_for(data: Any, base: ModelInterface | None, cell_diameter: float | None) -> ModelInterface:
+    if base is None:
+        return default_model(data)
+    if cell_diameter is not None:
+        raise ValueError("Give cell_diameter to the base, as in base=mf.PersistentWalk.like(tracks, cell_diameter=0).")
+    return as_model(base)
+
+
+def _posterior(data: Any, needs: Needs, job: Job, bar: tqdm) -> Any:
+    bar.set_description_str("Fitting the model", refresh=False)
+    simulator, streams = Simulator(needs.model, needs.statistics, None, data, job=job), job.streams
+    card, layout, prior, observed = simulator.card, simulator.layout, simulator.prior, simulator.observe(data)
+    fitted = fit_synthetic(Problem(simulator, observed, streams), _CHAINS, _DRAWS, bar, needs.region)
+    predicted = simulator.predict(
+        fitted.theta.reshape(_CHAINS * _DRAWS, -1), streams, workers=simulator.threads, bar=bar
+    )
+    prior_draws, test = (
+        prior.sample(PRIOR_DRAWS, streams.child("prior").generator()),
+        goodness(layout, observed, predicted),
+    )
+    groups = common_groups(card, layout, observed, fitted.theta, predicted, prior_draws, test)
+    groups["misfit"] = misfit_effects(card, fitted)
+    limits = limits_of(fitted.theta, prior_draws, prior.bounds)
+    cautions = [*about_misfit(groups), *about_chains(card, fitted.theta), *about_parameters(card, limits)]
+    warn_of(cautions, stacklevel=4)
+    settings = {"method": "find_model", "statistics": layout.names, "prior": prior.description}
+    return assemble("posterior", groups, card, streams, settings, cautions)

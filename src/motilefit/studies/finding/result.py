@@ -1,0 +1,72 @@
+"""What `find_model` found."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import pandas as pd
+import xarray as xr
+
+from ...models.interface import ModelInterface
+from ...results.goodness import Goodness
+from ...results.labels import ModelCard
+from ...results.posterior import to_arviz, to_tree
+from ...running.storage import stamp
+from ..summary import summary
+from .misfit import about_misfit, misfit_table
+
+KIND = "found_model"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FoundModel:
+    """The result of `find_model`. It prints an account of itself, and `motilefit.save` stores it.
+
+    Attributes
+    ----------
+    parts : pandas.Series
+        By class name, the probability that each part is needed.
+    posterior
+        Of the model's parameters, in the form that `fit` gives.
+    model
+        The base with the parts that are needed. A file holds no code, so this is None after `motilefit.load`.
+        `predict` then rebuilds the model from the posterior.
+    """
+
+    parts: pd.Series
+    posterior: Any
+    model: ModelInterface | None = None
+
+    @property
+    def misfit(self) -> pd.DataFrame:
+        """For each statistic, the value that the model misses by most, how many SDs away it is, and a p-value."""
+        return misfit_table(self._groups)
+
+    @property
+    def _groups(self) -> dict[str, xr.Dataset]:
+        return {name: group.to_dataset() for name, group in to_tree(self.posterior).children.items()}
+
+    def __repr__(self) -> str:
+        name, groups = ModelCard.from_json(self.posterior.attrs["model"]).name, self._groups
+        parts = ", ".join(f"{part} {p:.2f}" for part, p in self.parts.sort_values(ascending=False).items())
+        passes = (
+            f"The model passes the test of fit (p = {Goodness.from_dataset(groups['goodness_of_fit']).p_value:.2g})."
+        )
+        paragraphs = [
+            f"The model for these data is {name}.",
+            f"The probability that each part is needed: {parts}." if parts else "No parts were tried.",
+            "Estimates with 95% intervals:\n"
+            + summary(self.posterior).to_string(index=False, float_format="{:.3g}".format),
+            next(about_misfit(groups), passes),
+        ]
+        return "\n\n".join(paragraphs)
+
+    def to_tree(self) -> xr.DataTree:
+        attributes = {**self.posterior.attrs, **stamp(KIND)}
+        parts = xr.Dataset({"probability": ("part", self.parts.to_numpy())}, {"part": self.parts.index.to_numpy(str)})
+        return xr.DataTree.from_dict({"/": xr.Dataset(attrs=attributes), **self._groups, "parts": parts})
+
+    @classmethod
+    def from_tree(cls, tree: xr.DataTree) -> Self:
+        posterior = tree.drop_nodes("parts")
+        posterior.attrs["motilefit_kind"] = "posterior"
+        return cls(tree["parts"]["probability"].to_series(), to_arviz(posterior))

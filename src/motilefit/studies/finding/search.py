@@ -1,0 +1,124 @@
+"""Weigh the parts: fit the model that has them all, and then switch them on and off at random near the data."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from tqdm.auto import tqdm
+
+from ...inference.prior import prior_of
+from ...inference.simulator import Simulator
+from ...inference.synthetic.linear import Linearisation
+from ...inference.synthetic.posterior import round_size
+from ...inference.synthetic.rounds import REGION_POWER, settle
+from ...inference.synthetic.scores import Normal, parameters_at
+from ...models.interface import ModelInterface
+from ...running.job import Job
+from ...running.seeds import Streams
+from .evidence import Evidence, in_use
+from .switched import Switched
+
+_TABLES, _SUBSETS_A_TABLE, _ROUNDS_A_TABLE = 2, 64, 2
+_ROWS_TO_SCREEN = 60  # for each part
+
+
+class _Unit(NamedTuple):
+    """A well, or all of the data. Units share the parts' parameters, and each has the base's to itself."""
+
+    simulator: Simulator
+    prior: Any
+    observed: np.ndarray
+    #: Where its parameters lie among those of all units.
+    columns: np.ndarray
+
+
+class Search:
+    """`models` has the base for each of the `units`."""
+
+    def __init__(
+        self, models: Sequence[ModelInterface], units: Sequence[Any], parts: Sequence[Any], job: Job, bar: tqdm
+    ) -> None:
+        self.units, self.bar, self.streams, self.parts = list[_Unit](), bar, job.streams.child("parts"), len(parts)
+        places: dict[tuple[int, str], int] = {}
+        owners: dict[int, int] = {}
+        for number, (model, data) in enumerate(zip(models, units, strict=True)):
+            switched = Switched(model, parts)
+            prior = prior_of(switched.whole)
+            ranges = dict(zip(switched.parameters, [*map(tuple, prior.bounds), *[(0.5, 1)] * len(parts)], strict=True))
+            simulator = Simulator(switched, None, ranges, data, job=job)
+            names = zip(switched.whole.parameters, switched.owners, strict=True)
+            columns = [places.setdefault((number if owner < 0 else -1, name), len(places)) for name, owner in names]
+            owners |= dict(zip(columns, switched.owners.tolist(), strict=True))
+            self.units.append(_Unit(simulator, prior, simulator.observe(data), np.array(columns)))
+        self.owners = np.array([owners[column] for column in range(len(owners))])
+        self.size = max(round_size(len(unit.observed), len(unit.columns)) for unit in self.units)
+
+    def fit_whole(self) -> Normal:
+        """The region of the model with all of the parts."""
+
+        def linearise(region: Normal, streams: Streams) -> np.ndarray:
+            scores = region.sample(self.size, streams.generator())
+            fits = self._linearised(scores, np.ones((self.size, self.parts), bool), streams)
+            return self._joined([fit.residuals for fit in fits], np.zeros(self.parts, bool))[:, : 1 + len(self.owners)]
+
+        self.bar.set_description_str("Fitting all parts", refresh=False)
+        return settle(linearise, Normal.standard(len(self.owners)), self.streams.child("whole"))
+
+    def weigh(self, region: Normal) -> Evidence:
+        """Each table holds the subsets that the last one found plausible, each at its own best parameters."""
+        self.bar.set_description_str("Switching parts", refresh=False)
+        evidence = self._screened(region, self.streams.child("screen"))
+        for streams in (self.streams.child("table", number) for number in range(_TABLES)):
+            plausible, generator = evidence.plausible, streams.generator()
+            if (needed := np.all(plausible, axis=0)).all():
+                break
+            subsets = _varied(plausible, generator)
+            each = -(-_ROUNDS_A_TABLE * self.size // len(subsets))
+            scores = np.vstack([evidence.region(on, REGION_POWER).sample(each, generator) for on in subsets])
+            fits = self._linearised(scores, np.repeat(subsets, each, axis=0), streams)
+            evidence = Evidence(self._joined([fit.residuals for fit in fits], ~needed), self.owners, needed)
+        return evidence
+
+    def _screened(self, region: Normal, streams: Streams) -> Evidence:
+        """Leave out one part at a time. That may lead far from the data, so it must not bend the slopes."""
+        scores = region.sample(self.size, streams.generator())
+        fits, residuals = self._linearised(scores, np.ones((self.size, self.parts), bool), streams), []
+        switches = np.repeat(~np.eye(self.parts, dtype=bool), _ROWS_TO_SCREEN, axis=0)
+        scores = np.resize(scores, (len(switches), len(self.owners))) * in_use(switches, self.owners)
+        for number, (unit, fit) in enumerate(zip(self.units, fits, strict=True)):
+            rows = fit.compressed(self._simulate(unit, scores, switches, streams.child("off", number)))
+            shifts = rows - fit.coefficients[0] - scores[:, unit.columns] @ fit.coefficients[1:]
+            shifts = (
+                np.ma.masked_invalid(shifts).reshape(self.parts, _ROWS_TO_SCREEN, rows.shape[1]).mean(axis=1).filled(0)
+            )
+            lost = fit.whitened(shifts)
+            residuals.append(np.column_stack([fit.residuals[:, 0] + lost.sum(axis=1), fit.residuals[:, 1:], -lost]))
+        free = np.ones(self.parts, bool)
+        return Evidence(self._joined(residuals, free), self.owners, ~free)
+
+    def _linearised(self, scores: np.ndarray, switches: np.ndarray, streams: Streams) -> list[Linearisation]:
+        """A switch that is always on is no feature."""
+        used, free, fits = scores * in_use(switches, self.owners), ~switches.all(axis=0), []
+        for number, unit in enumerate(self.units):
+            rows = self._simulate(unit, scores, switches, streams.child(number))
+            fits.append(Linearisation(np.hstack([used[:, unit.columns], switches[:, free]]), rows, unit.observed))
+        return fits
+
+    def _simulate(self, unit: _Unit, scores: np.ndarray, switches: np.ndarray, streams: Streams) -> np.ndarray:
+        theta = np.hstack([parameters_at(scores[:, unit.columns], unit.prior), switches])
+        return unit.simulator.predict(theta, streams, workers=unit.simulator.threads, bar=self.bar)
+
+    def _joined(self, residuals: Sequence[np.ndarray], free: np.ndarray) -> np.ndarray:
+        """The units' residuals as one matrix, with a column for every unit's parameters and for every switch."""
+        blocks = []
+        for unit, own in zip(self.units, residuals, strict=True):
+            blocks.append(np.zeros((len(own), 1 + len(self.owners) + self.parts)))
+            blocks[-1][:, np.r_[0, 1 + unit.columns, 1 + len(self.owners) + np.flatnonzero(free)]] = own
+        return np.vstack(blocks)
+
+
+def _varied(subsets: np.ndarray, generator: np.random.Generator) -> np.ndarray:
+    """Some of the subsets at random, among which each part is both on and off if it is so in any."""
+    shuffled = generator.permutation(subsets)
+    firsts = np.union1d(shuffled.argmax(axis=0), shuffled.argmin(axis=0))
+    return shuffled[np.union1d(firsts, np.arange(min(len(subsets), _SUBSETS_A_TABLE)))]
