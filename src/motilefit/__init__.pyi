@@ -6,11 +6,13 @@ from . import plots as plots
 from . import stats as stats
 from . import studies as studies
 from .data.assay import Assay as Assay
+from .data.curves.curves import Curves as Curves
 from .data.tracks import Tracks as Tracks
 from .files import load as load
 from .files import save as save
 from .inference.table import reference_table as reference_table
 from .io.assay_reader import read_assay as read_assay
+from .io.curves.reader import read_curves as read_curves
 from .io.track_reader import read_tracks as read_tracks
 from .models.base import Model as Model
 from .models.lattice.exclusion import ExclusionProcess as ExclusionProcess

@@ -79,6 +79,9 @@ def _plots(**arguments):
 
 #: Each heading says what grows, and its usual size.
 CASES = {
+    "Files of curves: 96 wells": {
+        "`read_curves`, a long table": "mf.read_curves(long_curve_file)",
+    },
     "Wells: 10 of the paper's": {
         "`read_assay`": "mf.read_assay(well_files, **FIELD).batch",
         "`ExclusionProcess.like`": "mf.ExclusionProcess.like(assay)",

@@ -55,6 +55,12 @@ class Inputs:
         return list(wells.values())
 
     @cached_property
+    def long_curve_file(self):
+        rows = [f"W{well},{hour},{500 - hour - well / 7}\n" for well in range(self._times(96)) for hour in range(25)]
+        (path := self.folder / "curves.csv").write_text("well,time_h,wound_width_um\n" + "".join(rows))
+        return path
+
+    @cached_property
     def fitted(self):
         return mf.fit(self.mirror, self.assay, max_simulations=10_000, **QUIET)
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from motilefit.data.movie import Movie
-from motilefit.data.track_labels import Labels
+from motilefit.data.track_numbering import Numbering
 from motilefit.data.tracks import Tracks
 from motilefit.io.track_reader import read_tracks
 
@@ -54,7 +54,7 @@ def test_a_filter_records_its_threshold_and_leaves_ids_and_times_as_they_were(tr
     assert [values.tolist() for values in far.movies[0][:3]] == [[0, 0, 0], [0, 1, 3], [0, 2, 6]]
     assert far.to_dataframe()[["track", "time_min"]].to_numpy().tolist() == [[8, 4], [8, 6], [8, 10]]
     assert "b: no tracks" in str(far)
-    assert len(tracks.filter(min_displacement=5).labels[0].ids) == 2
+    assert len(tracks.filter(min_displacement=5).numbering[0].ids) == 2
 
 
 def test_selection(tracks):
@@ -63,7 +63,7 @@ def test_selection(tracks):
     window = tracks.select(movies="a", start="2 min", end="6 min")
     assert window.to_dataframe()["x"].tolist() == [3, 10, 20]
     assert window.dropped == {"movies not selected": 1, "points outside 2 to 6 min": 3}
-    assert tracks.filter(min_displacement=5).select(start="2 min").labels[0].ids.tolist() == [8]
+    assert tracks.filter(min_displacement=5).select(start="2 min").numbering[0].ids.tolist() == [8]
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_csv_and_dataframe_read_back(tmp_path_factory, seed):
 
 @pytest.mark.parametrize("name", ["=1+1", "+A1", "-A1", "@SUM(A1)", "'=1+1"])
 def test_a_name_that_looks_like_a_formula_stays_text(tracks, tmp_path, name):
-    named = Tracks(tracks.movies[1:], (name,), labels=(tracks.labels[1]._replace(ids=np.array([name])),))
+    named = Tracks(tracks.movies[1:], (name,), numbering=(tracks.numbering[1]._replace(ids=np.array([name])),))
     named.to_csv(tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
         assert {tuple(row[:2]) for row in list(csv.reader(file))[1:]} == {(f"'{name}",) * 2}
@@ -183,5 +183,5 @@ def test_where_movies_are_named_by_numbers_a_number_is_a_name():
 @given(ids=st.lists(NAMES, min_size=2, max_size=2, unique=True))
 def test_any_names_of_tracks_read_back(tmp_path_factory, ids):
     path, movies = tmp_path_factory.mktemp("files") / "out.csv", walks(1, cells=2, frames=3).movies
-    Tracks(movies, ("a",), labels=(Labels(np.array(ids, object)),)).to_csv(path)
-    assert sorted(map(str, read_tracks(path).labels[0].ids)) == sorted(ids)
+    Tracks(movies, ("a",), numbering=(Numbering(np.array(ids, object)),)).to_csv(path)
+    assert sorted(map(str, read_tracks(path).numbering[0].ids)) == sorted(ids)

@@ -53,10 +53,10 @@ FLAT_CASES = {
     "rival columns": (TIMED | {"X_UM": -7 * X}, {}, 'columns={"x": 1 or 4}', named(x=1)),
     "a wrong track": (TIMED | {"track": range(12), "who": IDS}, {}, 'columns={"track": ...}', named(track="who")),
     "pooled movies": (
-        TIMED | {"track": 1, "x_um": X + IDS, "day": IDS},
+        TIMED | {"track": 1, "x_um": X + IDS, "batch": IDS},
         {},
         'columns={"movie": ...}',
-        named(movie="day"),
+        named(movie="batch"),
     ),
     "an unnamed time in pixels": (
         {"track": IDS, "when": 2 * STEP, "x": 2 * X, "y": 2 * Y},
@@ -124,10 +124,10 @@ def test_advice_on_tracks(write, name):
 
 
 def test_advice_on_movies_with_different_intervals():
-    table = pd.DataFrame(FLAT | {"t_s": STEP * np.repeat([20, 30], 6), "day": IDS})
+    table = pd.DataFrame(FLAT | {"t_s": STEP * np.repeat([20, 30], 6), "batch": IDS})
     with pytest.raises(ValueError, match=re.escape('columns={"movie": ...}')):
         mf.read_tracks(table)
-    assert [60 * movie.frame_interval for movie in mf.read_tracks(table, **named(movie="day")).movies] == [20, 30]
+    assert [60 * movie.frame_interval for movie in mf.read_tracks(table, **named(movie="batch")).movies] == [20, 30]
 
 
 def test_advice_on_several_sources_leaves_the_others_as_they_are():

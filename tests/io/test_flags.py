@@ -61,7 +61,7 @@ def test_a_spot_in_no_track_is_still_a_cell_of_a_well(write):
     ]
     path = write("\n".join([f"{TRACKMATE}TRACK_VISIBLE", *rows, ""]))
     assert mf.read_assay(path, frame_interval="1 h", **FIELD).wells[0].final.x.tolist() == [10, 50]
-    assert mf.read_tracks(path, **SCALE).labels[0].ids.tolist() == [1]
+    assert mf.read_tracks(path, **SCALE).numbering[0].ids.tolist() == [1]
 
 
 def test_spots_that_trackmate_rejected_are_not_cells(write):
@@ -83,7 +83,7 @@ def test_tracks_hidden_in_mtrackj_are_left_out(write):
         return write(f"MTrackJ 1.5.1 Data File\nCluster 1 00FF00\n{''.join(tracks)}End of MTrackJ Data File\n")
 
     tracks = mf.read_tracks(mdf("true", "false", "true"), **SCALE)
-    assert tracks.labels[0].ids.tolist() == [0, 2]
+    assert tracks.numbering[0].ids.tolist() == [0, 2]
     assert tracks.dropped == {"tracks hidden in MTrackJ": 1, "points in those tracks": 2}
     with pytest.raises(ValueError, match="only hidden tracks"):
         mf.read_tracks(mdf("false"), **SCALE)

@@ -142,7 +142,7 @@ def test_trackmates_filters_are_applied_to_a_store_made_from_its_file(tmp_path, 
         axis_units=["minute", "micrometer", "micrometer"],
     )
     tracks = read_tracks(tmp_path / "a.geff")
-    assert sorted({int(str(id)[0]) for id in tracks.labels[0].ids}) == kept
+    assert sorted({int(str(id)[0]) for id in tracks.numbering[0].ids}) == kept
     assert ("cannot be applied" in str(tracks)) == (len(kept) == 2)
 
 

@@ -48,7 +48,7 @@ def test_every_file_of_tracks(shared, answers):
             for word in ("links", "points", "tracks that have")
         }
         cut = lost["links"] or lost["points"]
-        ids = [{str(id).split("_")[0] if cut else id for id in labels.ids} for labels in tracks.labels]
+        ids = [{str(id).split("_")[0] if cut else id for id in labels.ids} for labels in tracks.numbering]
         assert tracks.dimensions == answer.dims, answer.file
         assert sum(map(len, ids)) + lost["tracks that have"] == answer.n_tracks, answer.file
         assert len(tracks.to_dataframe()) + lost["points"] == answer.n_spots, answer.file

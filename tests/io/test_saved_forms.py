@@ -138,7 +138,7 @@ def test_numbers_are_read_in_any_windows_code_page(write, title, code):
 )
 def test_names_survive_whatever_their_letters(write, name, code, mark):
     lines = "\ufeff" * (mark and "16" in code) + GOOD.replace("\n1,", f"\n{name},")
-    assert read_tracks(write(lines.encode(code))).labels[0].ids.tolist() == [name]
+    assert read_tracks(write(lines.encode(code))).numbering[0].ids.tolist() == [name]
 
 
 def test_a_workbook_that_is_cut_short_is_refused(workbook, write):

@@ -204,7 +204,7 @@ def test_images_and_objects_of_an_imaris_batch_stay_apart(write):
     ]
     tracks = read_tracks(write("\n".join([header, *rows])), **FRAMES)
     assert (tracks.names, tracks.dimensions) == (("a", "b"), 2)
-    assert [labels.ids.tolist() for labels in tracks.labels] == [["B_1", "T_1", "B_2", "T_2"], ["T_1", "T_2"]]
+    assert [labels.ids.tolist() for labels in tracks.numbering] == [["B_1", "T_1", "B_2", "T_2"], ["T_1", "T_2"]]
 
 
 def test_mtrackj_with_no_calibration_is_ordered_by_its_point_ids(write):

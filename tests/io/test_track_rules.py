@@ -82,13 +82,13 @@ def test_ids_survive(write, written, read):
 
 def test_a_footer_leaves_ids_as_numbers(write):
     tracks = read_tracks(write("track,frame,x_um,y_um\n7,0,1,1\n7,1,2,2\nChecked by eye\n"), **MINUTE)
-    assert (tracks.labels[0].ids.tolist(), tracks.dropped) == ([7], {"rows with no position": 1})
+    assert (tracks.numbering[0].ids.tolist(), tracks.dropped) == ([7], {"rows with no position": 1})
 
 
 def test_ids_that_stop_being_whole_numbers_far_down_stay_apart(write):
     ids = [*range(1, 200), "1.1", "1.10"]
     text = "track,frame,x_um,y_um\n" + "".join(f"{id},{frame},{frame},1\n" for id in ids for frame in (0, 1))
-    assert len(read_tracks(write(text), **MINUTE).labels[0].ids) == len(ids)
+    assert len(read_tracks(write(text), **MINUTE).numbering[0].ids) == len(ids)
 
 
 @given(

@@ -23,13 +23,11 @@ def remarks(dropped: Mapping[str, int], notes: Sequence[str]) -> list[str]:
     return losses + [f"  Note: {note}" for note in notes]
 
 
-def describe_tracks(
-    names: Sequence[str], movies: Sequence[Movie], dropped: Mapping[str, int], notes: Sequence[str]
-) -> str:
+def describe_tracks(names: Sequence[str], movies: Sequence[Movie]) -> list[str]:
     totals = _totals(movies)
     lines = [f"Tracks in {movies[0].position.shape[1]}D: {counted(len(movies), 'movies')}, {totals}"]
     lines += [f"  {name}: {_describe_movie(movie, len(movies))}" for name, movie in zip(names, movies, strict=True)]
-    return "\n".join(lines + remarks(dropped, notes))
+    return lines
 
 
 def _totals(movies: Sequence[Movie]) -> str:

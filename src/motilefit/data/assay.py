@@ -1,8 +1,9 @@
 """An assay: wells that were imaged at two or more times, real or simulated."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,12 +12,14 @@ import pandas as pd
 
 from .account import remarks
 from .assay_batch import AssayBatch, Schedule, offsets
+from .labels.labelled import Labelled
+from .labels.values import LabelValues
 from .lattice import Lattice
 from .wells import Well
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Assay:
+class Assay(Labelled):
     """Cell positions in wells, from `read_assay` or from a model's `simulate`.
 
     Attributes
@@ -31,6 +34,8 @@ class Assay:
         How many rows were left out, for each reason.
     notes : tuple of str
         Whatever else was done to the data.
+    label_values : dict
+        What `labels` shows.
     """
 
     wells: tuple[Well, ...]
@@ -38,6 +43,10 @@ class Assay:
     names: tuple[str, ...]
     dropped: Mapping[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    label_values: LabelValues = field(default_factory=dict)
+
+    unit = "well"
+    own_columns = ("well", "time_h", "x", "y")
 
     @classmethod
     def from_batch(cls, batch: AssayBatch, names: tuple[str, ...]) -> "Assay":
@@ -83,14 +92,24 @@ class Assay:
             "first images": fingerprint([sites[np.lexsort(sites.T)] for sites in first]),
         }
 
+    def take(self, indices: Sequence[int]) -> "Assay":
+        """The wells at these places, counted from 0, with their labels."""
+        dropped = Counter(self.dropped) + Counter({"wells not selected": len(self.wells) - len(indices)})
+        wells = tuple(self.wells[index] for index in indices)
+        return replace(self, wells=wells, dropped=dict(dropped), **self._names_and_labels(indices))
+
+    def select(self, *, wells: str | int | Iterable[str | int] | None = None, **labels: Any) -> "Assay":
+        """The wells with these names or indices, and these labels, as in `condition=["control", "treated"]`."""
+        return self._chosen(wells, labels)
+
     def to_dataframe(self) -> pd.DataFrame:
-        """One row for each cell in each image: `well`, `time_h`, `x` and `y`."""
+        """One row for each cell in each image: `well`, its labels, `time_h`, `x` and `y`."""
         images = [
             pd.DataFrame({"well": name, "time_h": image.time, "x": image.x, "y": image.y})
             for name, well in zip(self.names, self.wells, strict=True)
             for image in well.snapshots
         ]
-        return pd.concat(images, ignore_index=True)
+        return self._labels_joined(pd.concat(images, ignore_index=True), after="well")
 
     def __repr__(self) -> str:
         lattice = self.lattice
@@ -102,7 +121,7 @@ class Assay:
             counts = ", ".join(f"{len(image.x)} cells at {image.time:g} h" for image in well.snapshots)
             tracks = len(np.unique(well.tracks.track))
             lines.append(f"  {name}: {counts}" + (f"; {tracks} tracked" if tracks else ""))
-        return "\n".join(lines + remarks(self.dropped, self.notes))
+        return "\n".join(lines + self._described_labels() + remarks(self.dropped, self.notes))
 
 
 def design_of(lattice: Lattice, schedule: Schedule) -> dict[str, Any]:

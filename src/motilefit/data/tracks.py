@@ -12,18 +12,20 @@ import pandas as pd
 
 from .._checks import positive_number, whole_number
 from . import track_export
-from .account import describe_tracks
+from .account import describe_tracks, remarks
+from .csv_export import write_csv
 from .drift import drift_of
+from .labels.labelled import Labelled, listed
+from .labels.values import LabelValues
 from .movie import Movie
-from .names import index_of
 from .steps import net_displacements
 from .track_batch import TrackBatch
-from .track_labels import Labels
+from .track_numbering import Numbering
 from .units import Duration, to_hours
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tracks:
+class Tracks(Labelled):
     """Tracks from `read_tracks` or from a walk's `simulate`.
 
     Attributes
@@ -35,20 +37,26 @@ class Tracks:
     min_displacement : float
         Tracks with a net displacement under this many µm have been removed. Models that mirror these tracks
         remove them too.
-    labels : tuple of Labels
+    numbering : tuple of Numbering
         For each movie, the track ids and frame numbers of its file. Simulated tracks have none.
     dropped : dict
         How many rows, points or tracks were left out, for each reason.
     notes : tuple of str
         Whatever else was done to the data.
+    label_values : dict
+        What `labels` shows.
     """
 
     movies: tuple[Movie, ...]
     names: tuple[str, ...]
     min_displacement: float = 0.0
-    labels: tuple[Labels, ...] = ()
+    numbering: tuple[Numbering, ...] = ()
     dropped: Mapping[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    label_values: LabelValues = field(default_factory=dict)
+
+    unit = "movie"
+    own_columns = ("movie", "track", "frame", "time_min", "x", "y", "z")
 
     @property
     def dimensions(self) -> int:
@@ -80,10 +88,10 @@ class Tracks:
             **{f"extent along {axis} (µm)": round(extent) for axis, extent in zip("xyz", extents, strict=False)},
         }
 
-    def labelled(self) -> list[tuple[str, Movie, Labels]]:
-        """Each movie with its name and labels. Tracks that came from no file are numbered from 0."""
-        labels = self.labels or [Labels(np.unique(movie.track)) for movie in self.movies]
-        return list(zip(self.names, self.movies, labels, strict=True))
+    def numbered(self) -> list[tuple[str, Movie, Numbering]]:
+        """Each movie with its name and numbering. Tracks that came from no file are numbered from 0."""
+        numbering = self.numbering or [Numbering(np.unique(movie.track)) for movie in self.movies]
+        return list(zip(self.names, self.movies, numbering, strict=True))
 
     def filter(self, *, min_displacement: float = 0.0, min_points: int = 1) -> "Tracks":
         """The tracks with at least `min_points` points, whose ends are at least `min_displacement` µm apart."""
@@ -98,6 +106,14 @@ class Tracks:
             tracks = tracks._with_at_least(least, spans, f"min_displacement={least:g}", reason)
         return replace(tracks, min_displacement=max(least, self.min_displacement))
 
+    def take(self, indices: Sequence[int]) -> "Tracks":
+        """The movies at these places, counted from 0, with their labels."""
+        movies = tuple(self.movies[index] for index in indices)
+        numbering = tuple(self.numbering[index] for index in indices) if self.numbering else ()
+        dropped = Counter(self.dropped) + Counter({"movies not selected": len(self.movies) - len(indices)})
+        named = self._names_and_labels(indices)
+        return replace(self, movies=movies, numbering=numbering, dropped=dict(dropped), **named)
+
     def select(
         self,
         *,
@@ -105,6 +121,7 @@ class Tracks:
         tracks: Any = None,
         start: Duration | None = None,
         end: Duration | None = None,
+        **labels: Any,
     ) -> "Tracks":
         """Some of the movies, tracks or times. An earlier `min_displacement` is applied again to what remains.
 
@@ -116,11 +133,13 @@ class Tracks:
             As in `to_dataframe`. An id is taken from every movie that has it.
         start, end : time, optional
             Such as "10 min", on the clock of `to_dataframe`. Both are included.
+        **labels
+            A value or a list of values, as in `condition=["control", "knock-out"]`.
         """
-        chosen = self if movies is None else self._of_movies(_listed(movies))
+        chosen = self._chosen(movies, labels)
         if tracks is not None:
-            wanted, parts = {str(label) for label in _listed(tracks)}, chosen.labelled()
-            ids = [pd.Index(labels.ids).astype(str) for _, _, labels in parts]
+            wanted, parts = {str(label) for label in listed(tracks)}, chosen.numbered()
+            ids = [pd.Index(numbering.ids).astype(str) for _, _, numbering in parts]
             if unknown := wanted.difference(*ids):
                 raise ValueError(f"There is no track {sorted(unknown)[:5]}. See to_dataframe() for the ids.")
             masks = [own.isin(wanted)[movie.track] for own, movie in zip(ids, chosen.movies, strict=True)]
@@ -128,7 +147,7 @@ class Tracks:
         if start is not None or end is not None:
             low = 0.0 if start is None else 60 * to_hours(start, "start", zero=True)
             high = np.inf if end is None else 60 * to_hours(end, "end", zero=True)
-            times = [movie.time + labels.start for _, movie, labels in chosen.labelled()]
+            times = [movie.time + numbering.start for _, movie, numbering in chosen.numbered()]
             last = max(time.max(initial=0) for time in times)
             chosen = chosen._keep(
                 [(time >= low - 1e-9) & (time <= high + 1e-9) for time in times],
@@ -158,18 +177,18 @@ class Tracks:
         return tracks.filter(min_displacement=self.min_displacement)
 
     def to_dataframe(self) -> pd.DataFrame:
-        """One row for each point: `movie`, `track`, `time_min`, `x`, `y` and, in 3D, `z`.
+        """One row for each point: `movie`, its labels, `track`, `time_min`, `x`, `y` and, in 3D, `z`.
 
         Tracks have the ids of their file. Time runs from the first point of each movie as it was read.
         """
-        return track_export.long_table(self.labelled()).drop(columns="frame")
+        return self._long_table().drop(columns="frame")
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         """Write a table, with units in its headings, that `read_tracks` reads back with no options.
 
         An earlier file stays until the new one is whole.
         """
-        track_export.write_csv(self.labelled(), path)
+        write_csv(self._long_table().rename(columns={axis: f"{axis}_um" for axis in "xyz"}), path)
 
     def to_trackpy(self, movie: str | int | None = None) -> pd.DataFrame:
         """One movie as trackpy has it: `particle`, `frame`, `x`, `y` and, in 3D, `z`, but in µm."""
@@ -180,28 +199,16 @@ class Tracks:
         return track_export.napari_array(*self._only(movie)[1:])
 
     def __repr__(self) -> str:
-        return describe_tracks(self.names, self.movies, self.dropped, self.notes)
+        lines = describe_tracks(self.names, self.movies) + self._described_labels()
+        return "\n".join(lines + remarks(self.dropped, self.notes))
 
-    def _only(self, movie: str | int | None) -> tuple[str, Movie, Labels]:
+    def _long_table(self) -> pd.DataFrame:
+        return self._labels_joined(track_export.long_table(self.numbered()), after="movie")
+
+    def _only(self, movie: str | int | None) -> tuple[str, Movie, Numbering]:
         if movie is None and len(self.movies) > 1:
             raise ValueError(f"This layout holds one movie. Choose with movie= among {list(self.names)}.")
-        return self.labelled()[0 if movie is None else self._index(movie)]
-
-    def _index(self, movie: str | int) -> int:
-        if (index := index_of(movie, self.names)) is None:
-            raise ValueError(
-                f"There is no movie {movie!r}. Give one of {list(self.names)}. An index from 0 will do only if no "
-                "movie is named by a number."
-            )
-        return index
-
-    def _of_movies(self, movies: list[Any]) -> "Tracks":
-        indices, parts = list(dict.fromkeys(map(self._index, movies))), self.labelled()
-        if not indices:
-            raise ValueError(f"movies is empty. Give at least one of {list(self.names)}.")
-        names, kept, labels = zip(*(parts[index] for index in indices), strict=True)
-        dropped = Counter(self.dropped) + Counter({"movies not selected": len(parts) - len(indices)})
-        return replace(self, movies=kept, names=names, labels=labels, dropped=dict(dropped))
+        return self.numbered()[0 if movie is None else self._index(movie)]
 
     def _with_at_least(self, least: float, values: list[np.ndarray], option: str, reason: str) -> "Tracks":
         every = np.concatenate(values)
@@ -216,15 +223,11 @@ class Tracks:
         """The masked points. The first word of `reason` says what is counted. Emptied movies stay, by name."""
         if not any(mask.any() for mask in masks):
             raise ValueError(if_none)
-        movies, labels, lost = [], [], Counter[str]()
-        for (_, movie, own), mask in zip(self.labelled(), masks, strict=True):
+        movies, numbering, lost = [], [], Counter[str]()
+        for (_, movie, own), mask in zip(self.numbered(), masks, strict=True):
             kept, new = own.restrict(movie, mask)
             lost.update(tracks=len(own.ids) - len(new.ids), points=len(mask) - len(kept.track))
             movies.append(kept)
-            labels.append(new)
+            numbering.append(new)
         dropped = Counter(self.dropped) + Counter({reason: lost[reason.split()[0]]})
-        return replace(self, movies=tuple(movies), labels=tuple(labels), dropped=dict(dropped))
-
-
-def _listed(choice: Any) -> list[Any]:
-    return list(choice) if isinstance(choice, Iterable) and not isinstance(choice, str) else [choice]
+        return replace(self, movies=tuple(movies), numbering=tuple(numbering), dropped=dict(dropped))

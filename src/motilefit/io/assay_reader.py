@@ -14,6 +14,8 @@ from ..data.tracks import Tracks
 from ..data.units import Duration, to_hours
 from ..data.wells import Snapshot
 from .columns import Chosen, checked_choices
+from .labels.from_columns import Record
+from .labels.layouts import Layout, labelled
 from .points.rows import Points, tally
 from .points.scale import Scale
 from .tables.sources import Source, movie_names, titles
@@ -32,6 +34,7 @@ def read_assay(
     first_frame: int | None = None,
     time_unit: str | None = None,
     pixel_size: float | None = None,
+    layout: Layout | None = None,
     columns: Chosen | None = None,
     times: Sequence[Duration] | None = None,
     sheet: str | int | None = None,
@@ -61,8 +64,11 @@ def read_assay(
     pixel_size : float, optional
         The µm in one unit of x and y. Positions with no unit need it if they stop well short of `field` on
         both axes. It overrides a unit in the headings, unless only some of the tables state one.
+    layout : path, DataFrame or dict, optional
+        The labels of the wells, such as `condition` and `replicate`: a table, a plate-shaped grid or a .PlateMap.
     columns : dict, optional
-        The headings of "x", "y", "track", "time", "frame" or "well", if they are not recognised.
+        The headings of "x", "y", "track", "time", "frame", "well", "condition", "replicate" or "dose", if they are
+        not recognised.
     times : list of time, optional
         The images to take from one table or from tracks. By default all, or the first and last of more than 12.
     sheet : str, optional
@@ -86,6 +92,7 @@ def read_assay(
         chosen=checked_choices(columns),
         scale=Scale.of(frame_interval, time_unit, pixel_size),
         first_frame=None if first_frame is None else whole_number(first_frame, "first_frame", least=0),
+        layout=layout,
     )
     listed: list[Any] = list(wells) if isinstance(wells, list | tuple) else [wells]
     if listed and not any(isinstance(one, Mapping) for one in listed):
@@ -104,7 +111,9 @@ def read_assay(
     if isinstance(wells, Tracks):
         empty = Counter({"movies with no tracks": len(wells.movies) - len(images)})
         dropped, notes = dict(Counter(wells.dropped) + empty + Counter(dropped)), wells.notes + notes
-    return Assay(read, reader.lattice, tuple(images), dropped, notes)
+    assay = Assay(read, reader.lattice, tuple(images), dropped, notes)
+    records, aliases = zip(*((own.labels, own.aliases) for own in images.values()), strict=True)
+    return labelled(assay, records, layout, reader.chosen, aliases)
 
 
 class _OpenWell(NamedTuple):
@@ -112,11 +121,15 @@ class _OpenWell(NamedTuple):
 
     tables: list[Points]
     snapshots: Callable[[], tuple[Snapshot, ...]]
+    labels: Record
+    aliases: tuple[str, ...] = ()
 
 
 def _open_images(reader: WellReader, name: str, images: Images) -> _OpenWell:
     opened = reader.open_images(name, images)
-    return _OpenWell(list(opened.values()), partial(reader.images, opened))
+    first, *later = (next(iter(points.labels.values()), {}) for points in opened.values())
+    labels = {label: value for label, value in first.items() if all(own.get(label) == value for own in later)}
+    return _OpenWell(list(opened.values()), partial(reader.images, opened), labels)
 
 
 def _open_series(reader: WellReader, sources: list[Any], times: Any) -> dict[str, _OpenWell]:
@@ -128,7 +141,8 @@ def _open_series(reader: WellReader, sources: list[Any], times: Any) -> dict[str
         table = reader.open(source, title, ("time",))
         for own, well in table.movies():
             titled.append((title, own))
-            wells.append(_OpenWell([table], partial(reader.series, own or title, well, table, hours)))
+            snapshots = partial(reader.series, own or title, well, table, hours)
+            wells.append(_OpenWell([table], snapshots, table.labels.get(own, {}), (own, title)))
     return dict(zip(movie_names(titled), wells, strict=True))
 
 

@@ -12,6 +12,7 @@ from ..data.units import HOURS_IN, MICRONS_IN
 Chosen: TypeAlias = Mapping[str, Any]
 
 AXES = ("x", "y", "z")
+LABELS = ("condition", "replicate", "dose")
 PIXELS, FRAMES = {"px", "pix", "pixel", "pixels", "voxel", "voxels"}, {"frame", "frames", "slice", "slices"}
 _COORDINATE = (
     "{0}",
@@ -99,8 +100,8 @@ def checked_choices(columns: Chosen | None) -> Chosen:
     if columns is not None and not isinstance(columns, Mapping):
         raise TypeError(f'columns is {columns!r}, but it must be a dict such as {{"x": "Centre X"}}.')
     chosen = {{"well": "movie", "t": "time"}.get(role, role): choice for role, choice in (columns or {}).items()}
-    if unknown := set(chosen) - set(HEADINGS):
-        raise ValueError(f"columns has {sorted(unknown)}, but its keys must be among {[*HEADINGS, 'well']}.")
+    if unknown := set(chosen) - {*HEADINGS, *LABELS}:
+        raise ValueError(f"columns has {sorted(unknown)}, but its keys must be among {[*HEADINGS, 'well', *LABELS]}.")
     return chosen
 
 

@@ -1,18 +1,18 @@
 """Read tracks from the files that trackers write."""
 
-import os
 from collections import Counter
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 from ..data.tracks import Tracks
 from ..data.units import Duration
 from .columns import Chosen, checked_choices
+from .labels.layouts import Layout, for_data, labelled
 from .points.assembly import assemble
 from .points.depth import has_depth
 from .points.rows import Points, read_points, tally
 from .points.scale import Scale
-from .tables.sources import Source, movie_names, open_table, titles
+from .tables.sources import Source, movie_names, open_table, titled
 
 T = TypeVar("T")
 #: One value for all movies, a list with one for each source, or a dict by the name of the movie or source.
@@ -27,6 +27,7 @@ def read_tracks(
     time_unit: Each[str] = None,
     pixel_size: Each[float] = None,
     z_step: Each[float] = None,
+    layout: Layout | None = None,
     columns: Chosen | None = None,
     sheet: str | int | Sequence[str | int] | None = None,
 ) -> Tracks:
@@ -49,8 +50,11 @@ def read_tracks(
         The µm in one unit of x and y. Positions that state no unit need it: give 1 if they are in µm.
     z_step : float, optional
         The µm in one unit of z. By default it is `pixel_size`, unless z is known to count slices.
+    layout : path, DataFrame or dict, optional
+        The labels of the movies, such as `condition` and `replicate`, by their names.
     columns : dict, optional
-        The headings or numbers of "x", "y", "z", "track", "time", "frame" or "movie". None leaves one out.
+        The headings or numbers of "x", "y", "z", "track", "time", "frame", "movie", "condition", "replicate" or
+        "dose". None leaves one out.
     sheet : str or list of str, optional
         The sheets of a workbook, each a movie. It is needed only if several hold tracks.
 
@@ -62,10 +66,9 @@ def read_tracks(
     Tracks in 2D: 1 movie, 1 track, 3 points
       movie 1: 1 track, 3 points in 9 × 12 µm; 4 frames 30 s apart; median speed 10 µm/min; 1 gap
     """
-    chosen, sources = checked_choices(columns), _titled(source, sheet)
-    read = {
-        title: read_points(open_table(one, title, chosen, _NEEDS), chosen, _NEEDS) for title, one in sources.items()
-    }
+    chosen, sources = checked_choices(columns), titled(source, sheet, "movie")
+    tables = ((title, open_table(one, title, chosen, _NEEDS)) for title, one in sources.items())
+    read = {title: read_points(table, for_data(chosen, table.headings, layout), _NEEDS) for title, table in tables}
     parts = [(title, own, part) for title, points in read.items() for own, part in points.movies()]
     keyed = isinstance(source, Mapping)
     alone = Counter(title for title, _, _ in parts)
@@ -79,26 +82,11 @@ def read_tracks(
         hint = f'One value applies to every source. To give this one its own, write it as {{"{title}": ...}}.'
         scale.require(part, timed=True, deep="z" in axes, hint=hint if len(sources) > 1 else "")
         assembled.append(assemble(part, scale, axes))
-    movies, labels = zip(*assembled, strict=True)
+    movies, numbering = zip(*assembled, strict=True)
     dropped, notes = tally(read.values())
-    return Tracks(movies, tuple(names), labels=labels, dropped=dropped, notes=notes)
-
-
-def _titled(source: Any, sheet: Any) -> dict[str, Any]:
-    if isinstance(source, Mapping):
-        listed = list(source.values())
-    else:
-        listed = list(source) if isinstance(source, Generator | map | filter | list | tuple) else [source]
-    if not listed:
-        raise ValueError("source is empty, but it must hold a file or a DataFrame. If it came from a glob, check that.")
-    sheets = [] if sheet is None else list(sheet) if isinstance(sheet, list | tuple) else [sheet]
-    if len(sheets) > 1 and isinstance(source, Mapping):
-        raise ValueError("With a dict of sources, give each sheet a key of its own, as the pair (path, sheet).")
-    if sheets and not all(isinstance(one, str | os.PathLike) for one in listed):
-        raise ValueError(f"sheet is {sheet!r}, but only a workbook's path can have sheets. Leave it out.")
-    listed = [(one, name) for one in listed for name in sheets] or listed
-    names = list(map(str, source)) if isinstance(source, Mapping) else titles(listed, "movie")
-    return dict(zip(names, listed, strict=True))
+    tracks = Tracks(movies, tuple(names), numbering=numbering, dropped=dropped, notes=notes)
+    records = [part.labels.get(own, {}) for _, own, part in parts]
+    return labelled(tracks, records, layout, chosen, [(own, title) for title, own, _ in parts])
 
 
 def _by_name(value: Any, option: str, sources: list[str], movies: list[str]) -> dict[str, Any]:

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from ..data.lattice import Lattice
-from ..data.track_labels import renumber
+from ..data.track_numbering import renumber
 from ..data.tracks import Tracks
 from ..data.units import HOURS_IN, MICRONS_IN, Duration, to_hours
 from ..data.wells import Snapshot, TrackPoints, Well
-from .columns import AXES, Chosen
+from .columns import AXES, LABELS, Chosen
 from .formats import Format
+from .labels.layouts import Layout, for_data
 from .points.assembly import no_steps, require_clocks_agree, require_whole_frames
 from .points.depth import has_depth
 from .points.ordering import in_order
@@ -40,6 +41,7 @@ class WellReader:
     chosen: Chosen
     scale: Scale
     first_frame: int | None
+    layout: Layout | None
     read: list[Points] = field(default_factory=list)
 
     def open(self, source: Any, name: str, needs: tuple[str, ...]) -> Points:
@@ -48,8 +50,11 @@ class WellReader:
             points = read_points(replace(Table.of(source.to_dataframe(), name), format=_TRACKS), {}, needs)
         else:
             if not needs:  # the headings that were named for tracks need not be in an image's table
-                chosen = {role: choice for role, choice in chosen.items() if role in ("x", "y") or choice is None}
-            points = read_points(open_table(source, name, chosen, needs), chosen, needs, strict=True)
+                chosen = {
+                    role: choice for role, choice in chosen.items() if role in ("x", "y", *LABELS) or choice is None
+                }
+            table = open_table(source, name, chosen, needs)
+            points = read_points(table, for_data(chosen, table.headings, self.layout), needs, strict=True)
         self.read.append(points)
         return points
 

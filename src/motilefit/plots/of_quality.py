@@ -22,19 +22,19 @@ def quality(tracks: Tracks) -> Figure:
     Drift is the running sum of the cells' mean step; `Tracks.remove_drift` subtracts it. A jump is a step far
     faster than is usual both in its movie and in its own track. The fastest are marked with their track's id.
     """
-    shown = [(name, movie, labels) for name, movie, labels in tracks.labelled() if len(movie.track)]
+    shown = [(name, movie, numbering) for name, movie, numbering in tracks.numbered() if len(movie.track)]
     if not shown:
         raise ValueError("These movies have no tracks, so there is nothing to plot. Simulate more cells or more time.")
     figure, (drift, lengths, speeds, jumps) = panels(4, most_columns=2)
     figure.set_size_inches(8.5, 6.2)
-    _drift(drift, [(name, movie, labels.start) for name, movie, labels in shown])
+    _drift(drift, [(name, movie, numbering.start) for name, movie, numbering in shown])
     _lengths(lengths, np.concatenate([np.bincount(movie.track) for _, movie, _ in shown]))
 
     tables = []
-    for name, movie, labels in shown:
+    for name, movie, numbering in shown:
         steps = Steps.of(movie)
-        columns = {"speed": steps.speed, "time": movie.time[steps.point] + labels.start, "jump": find_jumps(movie)}
-        tables.append(pd.DataFrame(columns | {"track": labels.ids[movie.track[steps.point]], "movie": name}))
+        columns = {"speed": steps.speed, "time": movie.time[steps.point] + numbering.start, "jump": find_jumps(movie)}
+        tables.append(pd.DataFrame(columns | {"track": numbering.ids[movie.track[steps.point]], "movie": name}))
     every = pd.concat(tables, ignore_index=True)
     _speeds(speeds, every)
     _jumps(jumps, every, name_movies=len(shown) > 1)

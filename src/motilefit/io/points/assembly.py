@@ -4,7 +4,7 @@ import numpy as np
 
 from ...data.account import duration
 from ...data.movie import Movie
-from ...data.track_labels import Labels, renumber
+from ...data.track_numbering import Numbering, renumber
 from .clock import frames_from_times, short_step, some_steps, usual_interval
 from .ordering import in_order
 from .rows import Points
@@ -13,7 +13,7 @@ from .scale import Scale
 _MOST_FRAMES = 2**31 - 1
 
 
-def assemble(points: Points, scale: Scale, axes: str) -> tuple[Movie, Labels]:
+def assemble(points: Points, scale: Scale, axes: str) -> tuple[Movie, Numbering]:
     """The points must have passed `Scale.require`."""
     if "frame" in points.rows:
         require_whole_frames(points)
@@ -22,14 +22,14 @@ def assemble(points: Points, scale: Scale, axes: str) -> tuple[Movie, Labels]:
     (present, track), linked = renumber(codes), codes[1:] == codes[:-1]
     if not linked.any():
         raise no_steps(points)
-    frame, time, interval, labels = _clock(points, scale, linked)
+    frame, time, interval, numbering = _clock(points, scale, linked)
     if frame.max() > _MOST_FRAMES:
         raise ValueError(f"{points.place(int(frame.argmax()))} is {frame.max():,} frames after the first. Correct it.")
     position = np.empty((len(track), len(axes)))
     for index, axis in enumerate(axes):
         np.multiply(points.rows[axis].to_numpy(), scale.microns(points, axis), out=position[:, index])
     ids = points.rows["track"].cat.categories[present].to_numpy()
-    return Movie(track, frame, time, position, float(interval)), labels._replace(ids=ids)
+    return Movie(track, frame, time, position, float(interval)), numbering._replace(ids=ids)
 
 
 def require_whole_frames(points: Points) -> None:
@@ -49,21 +49,21 @@ def no_steps(points: Points) -> ValueError:
     )
 
 
-def _clock(points: Points, scale: Scale, linked: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, Labels]:
+def _clock(points: Points, scale: Scale, linked: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, Numbering]:
     """Each point's frame and minutes, the minutes between frames, and the file's numbering of frames."""
-    unit, given, labels = scale.minutes(points), scale.frame_interval, Labels(np.empty(0))
+    unit, given, numbering = scale.minutes(points), scale.frame_interval, Numbering(np.empty(0))
     if "frame" in points.rows:
-        frame, labels = _counted(points, "frame")
+        frame, numbering = _counted(points, "frame")
         if given is not None:
             _note_other_interval(points, linked, unit, given)
-            return frame, frame * (given * labels.stride), given * labels.stride, labels
+            return frame, frame * (given * numbering.stride), given * numbering.stride, numbering
     time = points.rows["time"].to_numpy()
     time = time - time.min()
     time *= unit or 1
     if "frame" in points.rows:
         interval = require_clocks_agree(points, frame, time, linked)
         if _in_step(frame, time, linked, interval):
-            return frame, time, interval, labels
+            return frame, time, interval, numbering
     elapsed, some = np.diff(time), some_steps(linked)
     interval = usual_interval(elapsed[some])
     if given is not None and unit is None:
@@ -72,15 +72,15 @@ def _clock(points: Points, scale: Scale, linked: np.ndarray) -> tuple[np.ndarray
                 f"{points.table.name}: {points.label('time')} rises by {interval:g} a step, so it may not count "
                 'frames. Give time_unit if it is a time, or name it with columns={"frame": ...} if it does count them.'
             )
-        frame, labels = _counted(points, "time")
-        return frame, frame * given, given, labels
+        frame, numbering = _counted(points, "time")
+        return frame, frame * given, given, numbering
     _require_one_rate(points, elapsed, linked, short_step(elapsed[some]))
     frame = frames_from_times(time, linked, interval)
     if given is None:
-        return frame, time, interval, Labels(labels.ids)
+        return frame, time, interval, Numbering(numbering.ids)
     if not np.isclose(given, interval, rtol=0.01):
         points.notes.append(f"frame_interval replaced the file's {duration(interval)} between frames")
-    return frame, frame * given, given, Labels(labels.ids)
+    return frame, frame * given, given, Numbering(numbering.ids)
 
 
 def require_clocks_agree(points: Points, frame: np.ndarray, time: np.ndarray, linked: np.ndarray) -> float:
@@ -117,7 +117,7 @@ def _note_other_interval(points: Points, linked: np.ndarray, unit: float | None,
         points.notes.append(f"frame_interval replaced the file's {duration(stated)} between frames")
 
 
-def _counted(points: Points, role: str) -> tuple[np.ndarray, Labels]:
+def _counted(points: Points, role: str) -> tuple[np.ndarray, Numbering]:
     """Frames from 0. If only every nth was tracked, those are the frames, or else every step would be a gap."""
     frame = points.rows[role].to_numpy().astype(np.int64)
     first = int(frame.min())
@@ -126,7 +126,7 @@ def _counted(points: Points, role: str) -> tuple[np.ndarray, Labels]:
     if stride > 1:
         points.notes.append(f"only one frame in {stride} has points, so the interval is {stride} of the file's frames")
         frame //= stride
-    return frame, Labels(np.empty(0), first, stride)
+    return frame, Numbering(np.empty(0), first, stride)
 
 
 def _in_step(frame: np.ndarray, time: np.ndarray, linked: np.ndarray, interval: float) -> bool:

@@ -5,6 +5,9 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from ..columns import HEADINGS, matching
+from ..formats import OWN_LAYOUT, PLAIN
+from ..labels.from_columns import Record, label_columns, read_labels
 from ..tables.lineages import CUT_LINKS, unbranched
 from . import cells
 from .roles import Roles
@@ -21,7 +24,24 @@ def movie_of(roles: Roles, frame: pd.DataFrame, rows: pd.DataFrame) -> pd.Catego
             movie = own
         elif len((both := _paired(movie, own, "{0} {1}")).categories) > len(movie.categories):
             movie = both
+    if "movie" not in roles.chosen and clock is not None:
+        for number in label_columns(roles.table, roles.chosen):
+            own = cells.labels(roles.table, frame[number], ids=False)
+            if _runs_side_by_side(own, movie, clock):
+                movie = own if movie is None else _paired(movie, own, "{0} {1}")
     return movie
+
+
+def labels_of(roles: Roles, frame: pd.DataFrame, rows: pd.DataFrame, used: set[int], notes: list[str]) -> list[Record]:
+    """The labels of each movie. In a table that no tracker wrote, any column that tells movies apart is one."""
+    table, movie = roles.table, rows["movie"].array.codes if "movie" in rows else np.zeros(len(rows), np.int8)
+    columns = label_columns(table, roles.chosen)
+    if roles.format in (PLAIN, OWN_LAYOUT) and (movie.any() or {"time_min", "time_h"} & set(table.headings)):
+        names = {number for pattern in HEADINGS["movie"][:2] for number in matching(table.headings, "movie", pattern)}
+        columns += [n for n, heading in enumerate(table.headings) if n not in names and "Unnamed: " not in heading]
+    if not (columns := [number for number in dict.fromkeys(columns) if number not in used]):
+        return []
+    return read_labels(table, frame, np.where(rows["x"].isna(), -1, movie), roles.chosen, notes, columns=columns)
 
 
 def track_of(
@@ -70,6 +90,15 @@ def _from_links(
     track, cut = unbranched(images[row_of_spot, 0], keys, ends, label, movie[row_of_spot])
     dropped[CUT_LINKS] += cut
     return cells.labels(roles.table, pd.Series(track[spot]), ids=True)
+
+
+def _runs_side_by_side(label: pd.Categorical, movie: pd.Categorical | None, clock: pd.Series) -> bool:
+    """Whether a label has several values at once in some movie. A day or a dose may just change as time passes."""
+    if len(label.categories) < 2 or (label.codes < 0).mean() > 0.5:
+        return False
+    movies = np.zeros(len(label), np.int8) if movie is None else movie.codes
+    spans = clock.groupby([movies, label], observed=True).agg(["min", "max"]).sort_values(["min", "max"])
+    return bool((spans["min"] < spans["max"].groupby(level=0).shift()).any())
 
 
 def _names_images(names: pd.Categorical, clock: pd.Series) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.units import HOURS_IN, MICRONS_IN
-from ..columns import AXES, FRAMES, Chosen, Column, for_axis, matching, named, split, unit_in
+from ..columns import AXES, FRAMES, LABELS, Chosen, Column, for_axis, matching, named, split, unit_in
 from ..formats import CELL_TRACKING_CHALLENGE, CELLTRACKR, PLAIN, TWO_COLUMNS, Format, recognise
 from ..tables.numerals import to_numbers
 from ..tables.table import Table
@@ -128,7 +128,7 @@ class Roles:
     def _ranks(self, role: str) -> list[list[int]]:
         if role in self.chosen and (self.format is not TWO_COLUMNS or self._named(role)):
             return [self._named(role)]
-        taken = {number for other in self.chosen for number in self._named(other)}
+        taken = {number for other in self.chosen if other not in LABELS for number in self._named(other)}
         if self.table.headings:
             ranks = [matching(self.table.headings, role, pattern) for pattern in self.format.patterns(role)]
             if role == "z" and "x" in self.chosen:

@@ -10,11 +10,12 @@ import pandas as pd
 from ...data.units import MICRONS_IN
 from ..columns import AXES, PIXELS, Chosen, Column, unit_in
 from ..formats import OWN_LAYOUT, PLAIN, TWO_COLUMNS, Format
+from ..labels.from_columns import Record, label_columns, text_columns
 from ..tables.table import Table, cell_text
 from . import cells
 from .depth import check_for_depth
 from .frame_numbers import choose_frames, frames_of_images
-from .identities import movie_of, track_of
+from .identities import labels_of, movie_of, track_of
 from .roles import Roles
 from .unwanted import without_unwanted
 
@@ -32,6 +33,8 @@ class Points:
         Where each came from, with its unit.
     dropped, notes
         Whatever works on the points adds to these.
+    labels : dict
+        Those of each movie, by its name in `movies`.
     """
 
     table: Table
@@ -40,6 +43,7 @@ class Points:
     columns: dict[str, Column]
     dropped: Counter[str]
     notes: list[str]
+    labels: dict[str, Record]
 
     def place(self, position: int) -> str:
         return self.table.place(self.rows.index[position])
@@ -90,13 +94,16 @@ def read_points(table: Table, chosen: Chosen, needs: tuple[str, ...], *, strict:
         unit = _one_unit(table, frame[unit_column.number])
         found |= {axis: found[axis]._replace(unit=found[axis].unit or unit) for axis in AXES if axis in found}
     if (movie := movie_of(roles, frame, rows)) is not None:
-        rows["movie"], found["movie"] = movie, roles.all("movie")[0]
+        rows["movie"], found["movie"] = movie, [*roles.all("movie"), *_label_columns(roles)][0]
     if "frame" in rows and "time" in needs:
         rows["frame"] = frames_of_images(roles, frame, rows, found["frame"])
     if "track" in needs:
         rows["track"] = track_of(roles, frame, rows, dropped, notes)
         found.setdefault("track", roles.find("track") or roles.links()["parent_object"])
-    points = Points(table, roles.format, rows, found, dropped, notes)
+    used = {column.number for role, column in found.items() if role != "movie"} | set(roles.best("unit"))
+    names = [""] if movie is None else map(str, movie.categories)
+    labels = dict(zip(names, labels_of(roles, frame, rows, used, notes), strict=False))
+    points = Points(table, roles.format, rows, found, dropped, notes, labels)
     return _complete(points, frame, needs, strict and roles.format in (PLAIN, OWN_LAYOUT, TWO_COLUMNS))
 
 
@@ -105,7 +112,13 @@ def _load(roles: Roles, found: dict[str, Column]) -> pd.DataFrame:
     worded = [role for role, column in found.items() if role == "track" or column.spelled]
     labels = [number for role in (*worded, "unit", "group") for number in roles.best(role)]
     labels += [column.number for column in roles.all("movie")]
-    return roles.table.load(labels, [column.number for role, column in found.items() if role not in worded])
+    numbers = [column.number for role, column in found.items() if role not in worded]
+    labels += [number for number in text_columns(roles.table, roles.chosen) if number not in numbers]
+    return roles.table.load(labels, numbers)
+
+
+def _label_columns(roles: Roles) -> list[Column]:
+    return [Column(number, "") for number in label_columns(roles.table, roles.chosen)]
 
 
 def _require_equal_copies(roles: Roles, frame: pd.DataFrame, used: list[str]) -> None:

@@ -15,13 +15,14 @@ from .table import HEAD_ROWS, Table, is_wording, units_among
 from .text import Text
 
 _FIELDS_TO_SNIFF = 60
+_FILLERS = ' \t\n,;|"\x1a'
 
 Line = tuple[int, list[str]]
 
 
-def delimited_table(text: Text, chosen: Chosen, row_word: str = "line") -> Table:
+def delimited_table(text: Text, chosen: Chosen) -> Table:
     numbered = enumerate(io.StringIO(text.head[: 2**20]), 1)
-    sample = list(islice(((n, line) for n, line in numbered if line.strip(' \t\n,;|"\x1a')), HEAD_ROWS))
+    sample = list(islice(((n, line) for n, line in numbered if line.strip(_FILLERS)), HEAD_ROWS))
     written = [line for _, line in sample]
     uncommented = [line for line in written if not re.match(COMMENT, line.lstrip('"'))]
     # If little but a header is left, the rows themselves start with a #.
@@ -54,7 +55,16 @@ def delimited_table(text: Text, chosen: Chosen, row_word: str = "line") -> Table
     reader = Body(
         text, head, separator, decimal or ".", lines[first][0], width, max(width, widest), bool(headings), unnamed
     )
-    return Table(text.name, headings, units, head, reader.load, row_word, decimal=decimal)
+    return Table(text.name, headings, units, head, reader.load, text.row_word, decimal=decimal)
+
+
+def worded_lines(text: Text) -> list[Line]:
+    """The cells of each line that is not blank, in a small table that may have no numbers."""
+    with text.open() as file:
+        lines = [(number, line) for number, line in enumerate(file, 1) if line.strip(_FILLERS)]
+    counts = {separator: sum(len(_fields(line, separator)) > 1 for _, line in lines) for separator in "\t;|,"}
+    separator = next((mark for mark, count in counts.items() if 2 * count > max(counts.values())), WHITESPACE)
+    return [(number, _fields(line, separator)) for number, line in lines]
 
 
 def _separator(lines: list[str]) -> str:

@@ -1,6 +1,7 @@
 """Tell what kind of thing a source is from its content, and open it as a table."""
 
 import os
+from collections.abc import Generator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,7 +16,7 @@ from .geff_stores import geff_table
 from .mdf import mdf_table
 from .table import Table
 from .text import Text, check_size
-from .workbooks import SIGNATURES, workbook_table
+from .workbooks import is_workbook, sheet_texts, workbook_table
 from .xml_files import xml_table
 
 File: TypeAlias = str | os.PathLike[str]
@@ -31,17 +32,9 @@ def open_table(source: Any, name: str, chosen: Chosen, needs: tuple[str, ...]) -
         table = Table.of(pd.DataFrame(source), name)
         napari = "track" in needs and not table.headings and not chosen
         return replace(table, format=NAPARI_ARRAYS.get(table.head.shape[1])) if napari else table
-    file, sheet = source if isinstance(source, tuple) and len(source) == 2 else (source, None)
-    if not isinstance(file, str | os.PathLike):
-        raise TypeError(f"{name} must be a file's path or a DataFrame, but it is a {type(file).__name__}.")
-    path = Path(file).expanduser()
-    check_size(path, path.stat().st_size)
-    if path.is_file():
-        with path.open("rb") as opened:
-            if opened.read(4) in SIGNATURES:
-                return workbook_table(path, sheet, chosen, needs)
-    if sheet is not None:
-        raise ValueError(f"{path} is no workbook, so it has no sheet {sheet!r}. Leave the sheet out.")
+    path, sheet = path_and_sheet(source, name)
+    if is_workbook(path):
+        return workbook_table(path, sheet, chosen, needs)
     if path.is_dir():
         return geff_table(path)
     text = Text.of(path)
@@ -51,6 +44,46 @@ def open_table(source: Any, name: str, chosen: Chosen, needs: tuple[str, ...]) -
     if start.startswith("mtrackj") and "data file" in start:
         return mdf_table(text)
     return delimited_table(text, chosen)
+
+
+def texts_of(source: Any, name: str) -> list[Text]:
+    """A text file, each sheet of a workbook, or a DataFrame written out."""
+    if isinstance(source, pd.DataFrame):
+        has_index = any(source.index.names) or source.index.dtype.kind not in "iu"
+        has_header = list(source.columns) != list(range(source.shape[1]))
+        return [Text(name, source.to_csv(sep="\t", index=has_index, header=has_header, lineterminator="\n"))]
+    path, sheet = path_and_sheet(source, name)
+    return sheet_texts(path, sheet) if is_workbook(path) else [Text.of(path)]
+
+
+def path_and_sheet(source: Any, name: str) -> tuple[Path, str | int | None]:
+    """Of a source that is a file, which must be there and not too large."""
+    file, sheet = source if isinstance(source, tuple) and len(source) == 2 else (source, None)
+    if not isinstance(file, str | os.PathLike):
+        raise TypeError(f"{name} must be a file's path or a DataFrame, but it is a {type(file).__name__}.")
+    path = Path(file).expanduser()
+    check_size(path, path.stat().st_size)
+    if sheet is not None and not is_workbook(path):
+        raise ValueError(f"{path} is no workbook, so it has no sheet {sheet!r}. Leave the sheet out.")
+    return path, sheet
+
+
+def titled(source: Any, sheet: Any, word: str) -> dict[str, Any]:
+    """A reader's sources, one or a list or dict of them, by their titles. `word` is for those that have no name."""
+    if isinstance(source, Mapping):
+        listed = list(source.values())
+    else:
+        listed = list(source) if isinstance(source, Generator | map | filter | list | tuple) else [source]
+    if not listed:
+        raise ValueError("source is empty, but it must hold a file or a DataFrame. If it came from a glob, check that.")
+    sheets = [] if sheet is None else list(sheet) if isinstance(sheet, list | tuple) else [sheet]
+    if len(sheets) > 1 and isinstance(source, Mapping):
+        raise ValueError("With a dict of sources, give each sheet a key of its own, as the pair (path, sheet).")
+    if sheets and not all(isinstance(one, str | os.PathLike) for one in listed):
+        raise ValueError(f"sheet is {sheet!r}, but only a workbook's path can have sheets. Leave it out.")
+    listed = [(one, name) for one in listed for name in sheets] or listed
+    names = list(map(str, source)) if isinstance(source, Mapping) else titles(listed, word)
+    return dict(zip(names, listed, strict=True))
 
 
 def titles(sources: list[Any], word: str) -> list[str]:

@@ -40,6 +40,8 @@ class Text:
     path: Path | None = None  # None if `head` is all of it
     encoding: str = "utf-8"
     bare_returns: bool = False  # whether any line of the head ends in a carriage return alone
+    sheet: str = ""  # if the text was written out from a workbook
+    row_word: str = "line"
 
     @classmethod
     def of(cls, path: Path) -> "Text":

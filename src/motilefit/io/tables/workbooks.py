@@ -3,6 +3,8 @@
 import csv
 import io
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +16,33 @@ from .table import HEAD_ROWS, Table
 from .text import Text, check_size
 
 #: How zip files (.xlsx, .ods) and compound files (.xls) start.
-SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MOST_UNPACKED = 1_000_000_000
+
+
+def is_workbook(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as opened:
+        return opened.read(4) in _SIGNATURES
 
 
 def workbook_table(path: Path, sheet: str | int | None, chosen: Chosen, needs: tuple[str, ...]) -> Table:
     """The named sheet, or else the only one that has the columns that are needed."""
+    with _opened(path) as book:
+        name = _only_suitable(path, book, chosen, needs) if sheet is None else _named(path, book.sheet_names, sheet)
+        return delimited_table(_text(path, book, name), chosen)
+
+
+def sheet_texts(path: Path, sheet: str | int | None) -> list[Text]:
+    """The named sheet, or else all of them."""
+    with _opened(path) as book:
+        names = book.sheet_names if sheet is None else [_named(path, book.sheet_names, sheet)]
+        return [_text(path, book, name) for name in names]
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -28,8 +51,7 @@ def workbook_table(path: Path, sheet: str | int | None, chosen: Chosen, needs: t
                 check_size(f"{path}, unpacked,", sum(part.file_size for part in archive.infolist()), _MOST_UNPACKED)
         with path.open("rb") as file:  # given a path, calamine would go by its extension
             book = CalamineWorkbook.from_filelike(file)
-        name = _only_suitable(path, book, chosen, needs) if sheet is None else _named(path, book.sheet_names, sheet)
-        return _table(path, book, name, chosen)
+        yield book
     except (CalamineError, zipfile.BadZipFile) as error:
         raise ValueError(
             f"{path} is not a text file, and as a workbook it is cut short, damaged or locked ({error}). Save it "
@@ -37,11 +59,11 @@ def workbook_table(path: Path, sheet: str | int | None, chosen: Chosen, needs: t
         ) from error
 
 
-def _table(path: Path, book: Any, name: str, chosen: Chosen, most_rows: int | None = None) -> Table:
+def _text(path: Path, book: Any, name: str, most_rows: int | None = None) -> Text:
     rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False, nrows=most_rows)
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_written, row) for row in rows)
-    return delimited_table(Text(f"{path}, sheet '{name}'", text.getvalue()), chosen, "row")
+    return Text(f"{path}, sheet '{name}'", text.getvalue(), sheet=name, row_word="row")
 
 
 def _written(cell: object) -> str:
@@ -51,7 +73,7 @@ def _written(cell: object) -> str:
 def _only_suitable(path: Path, book: Any, chosen: Chosen, needs: tuple[str, ...]) -> str:
     def suits(name: str) -> bool:
         try:
-            return not Roles.of(_table(path, book, name, chosen, HEAD_ROWS), chosen).lacking(needs)
+            return not Roles.of(delimited_table(_text(path, book, name, HEAD_ROWS), chosen), chosen).lacking(needs)
         except ValueError:
             return False
 

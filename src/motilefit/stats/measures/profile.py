@@ -65,7 +65,7 @@ def motility_profile(
 
 def _ids(tracks: Tracks) -> np.ndarray:
     """Whole numbers if all the movies' ids are, and otherwise text."""
-    ids = np.array([label for _, _, labels in tracks.labelled() for label in labels.ids.tolist()])
+    ids = np.array([label for _, _, numbering in tracks.numbered() for label in numbering.ids.tolist()])
     return ids if ids.dtype.kind in "iu" else ids.astype(str)
 
 

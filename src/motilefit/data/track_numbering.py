@@ -7,7 +7,7 @@ import numpy as np
 from .movie import Movie
 
 
-class Labels(NamedTuple):
+class Numbering(NamedTuple):
     """The way back from a movie to its file.
 
     Attributes
@@ -25,14 +25,14 @@ class Labels(NamedTuple):
     stride: int = 1
     start: float = 0.0
 
-    def restrict(self, movie: Movie, mask: np.ndarray) -> tuple[Movie, "Labels"]:
-        """The masked points as a movie, numbered from 0 again, and its labels."""
+    def restrict(self, movie: Movie, mask: np.ndarray) -> tuple[Movie, "Numbering"]:
+        """The masked points as a movie, numbered from 0 again, and its numbering."""
         present, track = renumber(movie.track[mask])
         frame, time = movie.frame[mask], movie.time[mask]
         first, start = (int(frame.min()), float(time.min())) if len(track) else (0, 0.0)
         return (
             Movie(track, frame - first, time - start, movie.position[mask], movie.frame_interval),
-            Labels(self.ids[present], self.first_frame + self.stride * first, self.stride, self.start + start),
+            Numbering(self.ids[present], self.first_frame + self.stride * first, self.stride, self.start + start),
         )
 
 

@@ -1,0 +1,143 @@
+"""Curves: measures of whole wells over time, real or simulated."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..account import counted, remarks
+from ..labels.labelled import Labelled, listed
+from ..labels.values import LabelValues
+from ..units import Duration, to_hours
+from .curve import Curve
+from .measures import MEASURES
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Curves(Labelled):
+    """Measures of wells over time, from `read_curves` or from a model's `simulate`.
+
+    ========================== ==================================================================================
+    Measure                    Meaning
+    ========================== ==================================================================================
+    ``wound_width_um``         The mean width of the open wound, in µm
+    ``wound_area_um2``         Its area in the image, in µm²
+    ``wound_area_percent``     Its area as a share of the image, in %
+    ``wound_closure``          The share of its first area that has closed, in %
+    ``relative_wound_density`` 100 (w(t) − w(0)) / (c(t) − w(0)), for the cover w in the first wound and c outside
+    ``wound_confluence``       The share of the first wound that cells cover, in %
+    ``confluence``             The share of the image that cells cover, in %
+    ``cell_count``             The cells in the image, or in a strip of a profile
+    ``cell_density``           Cells per µm²
+    ``dead_confluence``        The share of the image that a marker of death covers, in %
+    ``dead_confluence_2``      The same for a second marker
+    ``dead_count``             The marked cells in the image
+    ``dead_density``           Marked cells per µm²
+    ========================== ==================================================================================
+
+    Attributes
+    ----------
+    wells : tuple of Curve
+        Each has `time` in hours, a dict of `measures`, and for a profile `position_um` and a dict of `profiles`.
+    names : tuple of str
+        One for each well.
+    cell_diameter : float, optional
+        In µm. It sets the density at which cells are confluent.
+    field : (float or None, float or None)
+        The size of an image in µm, across the wound and along it, as far as it is known.
+    label_values : dict
+        What `labels` shows.
+    dropped : dict
+        How many rows, columns or wells were left out, for each reason.
+    notes : tuple of str
+        Whatever else was done to the data.
+    """
+
+    wells: tuple[Curve, ...]
+    names: tuple[str, ...]
+    cell_diameter: float | None = None
+    field: tuple[float | None, float | None] = (None, None)
+    label_values: LabelValues = dataclasses.field(default_factory=dict)
+    dropped: Mapping[str, int] = dataclasses.field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    unit = "well"
+    own_columns = ("well", "time_h", "position_um", *MEASURES)
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        """The measures that any well has for its whole image."""
+        return tuple(name for name in MEASURES if any(name in well.measures for well in self.wells))
+
+    @property
+    def profiles(self) -> tuple[str, ...]:
+        """The measures that any well has by position."""
+        return tuple(name for name in MEASURES if any(name in well.profiles for well in self.wells))
+
+    def take(self, indices: Sequence[int]) -> "Curves":
+        """The wells at these places, counted from 0, with their labels."""
+        dropped = Counter(self.dropped) + Counter({"wells not selected": len(self.wells) - len(indices)})
+        wells = tuple(self.wells[index] for index in indices)
+        return replace(self, wells=wells, dropped=dict(dropped), **self._names_and_labels(indices))
+
+    def select(
+        self,
+        *,
+        wells: str | int | Iterable[str | int] | None = None,
+        measures: str | Iterable[str] | None = None,
+        start: Duration | None = None,
+        end: Duration | None = None,
+        **labels: Any,
+    ) -> "Curves":
+        """Some of the wells, measures or times. A well that is left with no value is dropped.
+
+        Parameters
+        ----------
+        wells : name, index or list of them, optional
+        measures : str or list of str, optional
+        start, end : time, optional
+            Such as "24 h". Both are included, and the clock stays as it was.
+        **labels
+            A value or a list of values, as in `condition=["control", "erlotinib"]`.
+        """
+        chosen, present = self._chosen(wells, labels), list(dict.fromkeys(self.measures + self.profiles))
+        if measures is None and start is None and end is None:
+            return chosen
+        names = present if measures is None else listed(measures)
+        if unknown := [name for name in names if name not in present]:
+            raise ValueError(f"These curves have no measure {unknown[0]!r}. Choose among {present}.")
+        low = -np.inf if start is None else to_hours(start, "start", zero=True) - 1e-9
+        high = np.inf if end is None else to_hours(end, "end", zero=True) + 1e-9
+        cut = tuple(well.restricted((low <= well.time) & (well.time <= high), names) for well in chosen.wells)
+        if not (left := [index for index, well in enumerate(cut) if len(well.time)]):
+            raise ValueError(f"No value is left after that choice of wells, measures and times, from these:\n{chosen}")
+        return replace(chosen, wells=cut).take(left)
+
+    def to_dataframe(self) -> pd.DataFrame:
+        """A row for each well and time: `well`, `time_h`, the labels and the measures.
+
+        A profile has a row for each `position_um` too. `read_curves` reads the table back.
+        """
+        blocks = []
+        for name, well in zip(self.names, self.wells, strict=True):
+            if well.measures:
+                blocks.append({"well": np.full(len(well.time), name), "time_h": well.time, **well.measures})
+            if well.profiles:
+                position, time = (grid.ravel() for grid in np.meshgrid(well.position_um, well.time))
+                values = {measure: values.ravel() for measure, values in well.profiles.items()}
+                blocks.append({"well": np.full(len(time), name), "time_h": time, "position_um": position, **values})
+        columns = {
+            column: np.concatenate([block.get(column, np.full(len(block["well"]), np.nan)) for block in blocks])
+            for column in self.own_columns
+            if any(column in block for block in blocks)
+        }
+        table = pd.DataFrame(columns).dropna(how="all", subset=[name for name in columns if name in MEASURES])
+        return self._labels_joined(table.reset_index(drop=True), after="time_h")
+
+    def __repr__(self) -> str:
+        lines = [f"Curves of {counted(len(self.wells), 'wells')}: {', '.join(self.measures + self.profiles)}"]
+        return "\n".join(lines + self._described_labels() + remarks(self.dropped, self.notes))

@@ -1,0 +1,19 @@
+"""The names of the wells of a plate, from A1 to AF48."""
+
+import re
+from string import ascii_uppercase
+
+ROWS = (*ascii_uppercase, *(f"A{letter}" for letter in "ABCDEF"))
+_MOST_COLUMNS = 48
+
+
+def place_of(name: str) -> tuple[int, int] | None:
+    """'B3' and 'b03' give (1, 2), the row and column from 0. A name that is no well's gives None."""
+    found = re.fullmatch(r"([A-Z]{1,2})[ -]?0?([1-9]\d?)", name.upper())
+    if not found or found[1] not in ROWS or int(found[2]) > _MOST_COLUMNS:
+        return None
+    return ROWS.index(found[1]), int(found[2]) - 1
+
+
+def well_at(row: int, column: int) -> str:
+    return f"{ROWS[row]}{column + 1}"

@@ -1,0 +1,1 @@
+"""Read curves: tables and masks become readings, and readings become wells."""

@@ -1,0 +1,1 @@
+"""Labels from the columns of a table, and from layouts."""
