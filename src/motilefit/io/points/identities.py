@@ -38,6 +38,7 @@ def labels_of(roles: Roles, frame: pd.DataFrame, rows: pd.DataFrame, used: set[i
     columns = label_columns(table, roles.chosen)
     if roles.format in (PLAIN, OWN_LAYOUT) and (movie.any() or {"time_min", "time_h"} & set(table.headings)):
         names = {number for pattern in HEADINGS["movie"][:2] for number in matching(table.headings, "movie", pattern)}
+        names |= set(roles.best("movie") if "movie" in roles.chosen else ())
         columns += [n for n, heading in enumerate(table.headings) if n not in names and "Unnamed: " not in heading]
     if not (columns := [number for number in dict.fromkeys(columns) if number not in used]):
         return []
