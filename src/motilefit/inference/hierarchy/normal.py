@@ -1,7 +1,8 @@
-"""Normal random effects: each parameter varies between replicates independently, on its own scale."""
+"""Normal random effects: each parameter varies between units and replicates independently, on its own scale."""
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,13 +10,14 @@ from ...models.interface import Scale
 from ...running.seeds import Streams
 from ..information import PriorScale
 from ..prior import Prior
-from .grid import population_on_a_grid
-from .interface import Population
+from .estimates import IMPLAUSIBLE, Estimates, pool
+from .evidence import likelihoods, under_prior
+from .grouping import Grouping
+from .interface import Population, Populations
 
-#: Half of the prior of the spread lies below this. In the log, replicates that differ by a factor of 1.6 are no
-#: surprise. On a linear scale it is in units of the prior's SD.
-_USUAL_SPREAD = 0.5
 _MOST_TRIES = 50
+#: A rate may be 0 if its interval starts below this share of where it ends.
+_NEAR_ZERO = 0.05
 
 
 def scales_of(parameters: Sequence[str], declared: Mapping[str, Scale], bounds: np.ndarray) -> list[Scale]:
@@ -42,58 +44,125 @@ def new_replicates(
 
 
 class NormalHierarchy:
-    """The median replicate has the fit's prior, and the replicates are cut to what that prior allows."""
+    """The median unit of each condition has the fit's prior.
 
-    def __init__(self, prior: Prior, scales: Sequence[Scale]) -> None:
-        self.prior, self.scales, self._marginals = prior, scales, PriorScale(prior)
-        self._is_log = np.array(scales) == "log"
+    The columns in `shared` are unknowns that have one value in all units, such as a property of the microscope, but
+    that each unit was fitted for. What the other parameters owe to them does not average out over units. It moves
+    all conditions together, and so it largely cancels when they are compared.
+    """
 
-    def population(self, replicates: Sequence[np.ndarray], count: int, generator: np.random.Generator) -> Population:
-        columns = [self._one_parameter(column, replicates, count, generator) for column in range(len(self.scales))]
-        centre, spread = np.stack(columns, axis=-1)
+    def __init__(self, prior: Prior, scales: Sequence[Scale], shared: Sequence[int] = ()) -> None:
+        self.prior, self.scales, self.shared, self._marginals = prior, scales, list(shared), PriorScale(prior)
+
+    def population(
+        self,
+        units: Sequence[np.ndarray],
+        count: int,
+        generator: np.random.Generator,
+        replicates: Sequence[object] | None = None,
+    ) -> Population:
+        found = self.populations(units, Grouping.of([0] * len(units), replicates), count, generator)
         # The parameters were drawn one at a time, and a prior may rule out some of their combinations.
-        allowed = self.prior.density(centre) > 0
+        allowed = self.prior.density(found.centre[:, 0]) > 0
         rows = np.where(allowed, np.arange(count), generator.choice(np.flatnonzero(allowed | ~allowed.any()), count))
-        return Population(centre[rows], spread[rows])
+        return Population(found.centre[rows, 0], found.spread[rows])
 
-    def effects(self, population: Population, control: Population) -> np.ndarray:
-        difference = population.centre - control.centre
-        return np.divide(population.centre, control.centre, out=difference, where=self._is_log)
+    def populations(
+        self, units: Sequence[np.ndarray], grouping: Grouping, count: int, generator: np.random.Generator
+    ) -> Populations:
+        # No unit is taken to confirm what another says of the shared unknowns, which errs towards wide intervals.
+        unknowns = [theta[:, self.shared] for theta in units]
+        drawn, middle = generator.choice(np.vstack(unknowns), count), np.vstack(unknowns).mean(axis=0)
+        shared, columns = _Shared([each - middle for each in unknowns], drawn - middle), []
+        for column in range(len(self.scales)):
+            if column in self.shared:
+                centre = drawn[:, [self.shared.index(column)] * (grouping.condition.max() + 1)]
+                columns.append(Populations(centre, centre, np.zeros(count), np.zeros(count)))
+            else:
+                own = [theta[:, column] for theta in units]
+                columns.append(self._one_parameter(column, own, shared, grouping, generator))
+        return Populations(*(np.stack(draws, axis=-1) for draws in zip(*columns, strict=True)))
 
     def _one_parameter(
-        self, column: int, replicates: Sequence[np.ndarray], count: int, generator: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray]:
-        draws, bounds = [theta[:, column] for theta in replicates], self.prior.bounds[column]
+        self,
+        column: int,
+        units: list[np.ndarray],
+        shared: "_Shared",
+        grouping: Grouping,
+        generator: np.random.Generator,
+    ) -> Populations:
+        bounds, is_log = self.prior.bounds[column], self.scales[column] == "log"
+        axis = _Axis.of_rate(units) if is_log else _Axis(None)
 
         def log_density(values: np.ndarray) -> np.ndarray:
             return np.log(np.maximum(self._marginals.marginal_density(column, np.clip(values, *bounds)), 1e-300))
 
-        if not self._is_log[column]:
-            usual = _USUAL_SPREAD * self._prior_spread[column]
-            return population_on_a_grid(draws, log_density, log_density, bounds, usual, count, generator)
+        def unit_prior(places: np.ndarray) -> np.ndarray:
+            return log_density(axis.values(places)) + axis.log_stretch(places)
 
-        def of_logs(logs: np.ndarray) -> np.ndarray:
-            return log_density(np.exp(logs)) + logs
+        places, slopes = shared.taken_from([axis.places(values) for values in units], axis.places(bounds))
+        from_prior = axis.places(self._prior_draws[:, column])
+        prior_sd = np.ptp(np.quantile(from_prior, [0.16, 0.84])) / 2  # from quantiles, because a heavy tail has no SD
+        estimates = Estimates(*likelihoods(places, unit_prior, axis.places(bounds)), slopes)
+        means = pool(estimates, grouping, IMPLAUSIBLE * (1 if is_log else prior_sd), shared.drawn, generator)
 
-        logs = [np.log(np.maximum(values, 1e-6 * values.mean() + 1e-300)) for values in draws]
-        # A range says nothing of a rate's size, and yet it would read the replicates' scatter by factors as a pull
-        # upwards. So it is taken as flat in the log, unless the replicates say nothing: then their logs have the
-        # range's own variance of 1, and it stays as it is.
+        # A range says nothing of a rate's size, and yet it would read the units' scatter by factors as a pull
+        # upwards. So it is taken as flat in the log, unless the units say nothing: then it stays as it is.
         is_range = np.isfinite(bounds).all() and np.ptp(log_density(np.linspace(bounds[0], bounds[1], 12)[1:-1])) < 1e-9
-        tilt = max(1 - np.mean([values.var() for values in logs]), 0) if is_range else 0
-        centre, spread = population_on_a_grid(
-            logs,
-            of_logs,
-            lambda values: of_logs(values) - tilt * values,
-            np.log(np.maximum(bounds, 1e-300)),
-            _USUAL_SPREAD,
-            count,
-            generator,
+        tilt = max(1 - np.mean([each.var() for each in places]) / from_prior.var(), 0) if is_range else 0
+
+        def centre_prior(places: np.ndarray) -> np.ndarray:
+            return unit_prior(places) - tilt * axis.log_stretch(places)
+
+        ends = np.where(np.isfinite(bounds), axis.places(bounds), [means.centre.min(), means.centre.max()])
+        points = np.union1d(np.quantile(from_prior, np.linspace(0, 1, 101)), ends)
+        centre, matched = (
+            np.clip(axis.values(np.apply_along_axis(under_prior, 0, draws, centre_prior, points)), *bounds)
+            for draws in (means.centre, means.matched)
         )
-        return np.clip(np.exp(centre), *bounds), spread
+        return Populations(centre, matched, means.spread, means.scatter)
 
     @functools.cached_property
-    def _prior_spread(self) -> np.ndarray:
-        """The SD if the prior is normal. It comes from quantiles, because a heavy tail has none."""
-        draws = self.prior.sample(4000, Streams(0).generator())
-        return np.asarray(np.ptp(np.quantile(draws, [0.16, 0.84], axis=0), axis=0) / 2)
+    def _prior_draws(self) -> np.ndarray:
+        return self.prior.sample(4000, Streams(0).generator())
+
+
+class _Axis(NamedTuple):
+    """The scale on which a parameter's effects are normal.
+
+    For a rate it is the inverse hyperbolic sine: a log, which turns linear below the `knee`, where no unit could tell
+    the rate from 0. So 0 is an ordinary value (Durbin et al. 2002). With no knee, the scale is linear throughout.
+    """
+
+    knee: float | None
+
+    @classmethod
+    def of_rate(cls, units: list[np.ndarray]) -> "_Axis":
+        low, high = np.transpose([np.quantile(values, [0.025, 0.975]) for values in units])
+        if (low < _NEAR_ZERO * high).any():
+            return cls(max((high - low).min(), 1e-9 * high.max()))
+        return cls(max(_NEAR_ZERO * low.min(), 1e-100))
+
+    def places(self, values: np.ndarray) -> np.ndarray:
+        return values if self.knee is None else np.arcsinh(values / self.knee)
+
+    def values(self, places: np.ndarray) -> np.ndarray:
+        return places if self.knee is None else self.knee * np.sinh(places)
+
+    def log_stretch(self, places: np.ndarray) -> np.ndarray:
+        """The log of the slope of `values`, apart from a constant."""
+        return np.zeros_like(places) if self.knee is None else np.logaddexp(places, -places)
+
+
+class _Shared(NamedTuple):
+    """The shared unknowns, less their mean: in each unit's draws, and in the population's."""
+
+    in_units: list[np.ndarray]
+    drawn: np.ndarray
+
+    def taken_from(self, units: list[np.ndarray], bounds: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
+        """Each unit's draws as they would be with the unknowns at their mean, and its slopes against the unknowns."""
+        pairs = list(zip(self.in_units, units, strict=True))
+        slopes = np.array([np.linalg.lstsq(unknowns - unknowns.mean(axis=0), own)[0] for unknowns, own in pairs])
+        rest = [own - unknowns @ slope for (unknowns, own), slope in zip(pairs, slopes, strict=True)]
+        return [np.clip(values, *bounds) for values in rest], slopes

@@ -133,7 +133,8 @@ def _effects(plates: Mapping[str, PlateFit], control: str) -> tuple[xr.DataArray
     for name, plate in plates.items():
         if name != control:
             withheld = _decided_by_the_prior(plate.limits, base.limits)
-            effects[name] = np.where(withheld, np.nan, base.hierarchy.effects(plate.reported(), base.reported()))
+            own, usual, is_log = plate.reported().centre, base.reported().centre, np.equal(base.hierarchy.scales, "log")
+            effects[name] = np.where(withheld, np.nan, np.divide(own, usual, out=own - usual, where=is_log))
             cautions += [
                 f"{rates[index]} is not compared between {name!r} and {control!r}, because its prior and not the data "
                 "would decide the answer."
