@@ -27,6 +27,11 @@ def index_of(choice: object, names: Sequence[str]) -> int | None:
     return int(choice) % len(names) if -len(names) <= int(choice) < len(names) else None
 
 
+def natural_order(text: str) -> tuple[list[str], str]:
+    """The key that sorts A2 before A10."""
+    return [part.zfill(20) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", text))], text
+
+
 def escaped(name: str) -> str:
     """The name as a cell of a CSV file. An apostrophe goes before any that would not be read back as it is."""
     return f"'{name.translate(_SHOW_LINE_ENDS)}" if _needs_apostrophe(name) else name

@@ -92,7 +92,7 @@ def read_assay(
         chosen=checked_choices(columns),
         scale=Scale.of(frame_interval, time_unit, pixel_size),
         first_frame=None if first_frame is None else whole_number(first_frame, "first_frame", least=0),
-        layout=layout,
+        has_layout=layout is not None,
     )
     listed: list[Any] = list(wells) if isinstance(wells, list | tuple) else [wells]
     if listed and not any(isinstance(one, Mapping) for one in listed):

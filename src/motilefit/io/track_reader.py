@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias, TypeVar
 
 from ..data.tracks import Tracks
 from ..data.units import Duration
@@ -12,11 +11,8 @@ from .points.assembly import assemble
 from .points.depth import has_depth
 from .points.rows import Points, read_points, tally
 from .points.scale import Scale
-from .tables.sources import Source, movie_names, open_table, titled
+from .tables.sources import Each, Source, by_name, movie_names, open_table, titled
 
-T = TypeVar("T")
-#: One value for all movies, a list with one for each source, or a dict by the name of the movie or source.
-Each: TypeAlias = T | Sequence[T | None] | Mapping[str, T] | None
 _NEEDS = ("track", "time")
 
 
@@ -68,17 +64,17 @@ def read_tracks(
     """
     chosen, sources = checked_choices(columns), titled(source, sheet, "movie")
     tables = ((title, open_table(one, title, chosen, _NEEDS)) for title, one in sources.items())
-    read = {title: read_points(table, for_data(chosen, table.headings, layout), _NEEDS) for title, table in tables}
+    read = {title: read_points(table, for_data(chosen, table.headings, has_layout=layout is not None), _NEEDS) for title, table in tables}
     parts = [(title, own, part) for title, points in read.items() for own, part in points.movies()]
     keyed = isinstance(source, Mapping)
     alone = Counter(title for title, _, _ in parts)
     names = movie_names([(title, "" if keyed and alone[title] == 1 else own) for title, own, _ in parts])
     options = {"frame_interval": frame_interval, "time_unit": time_unit, "pixel_size": pixel_size, "z_step": z_step}
-    by_name = [_by_name(value, option, list(sources), names) for option, value in options.items()]
+    by_movie = [by_name(value, option, list(sources), names) for option, value in options.items()]
     axes = _axes(read)
     assembled = []
     for name, (title, _, part) in zip(names, parts, strict=True):
-        scale = Scale.of(*(each.get(name, each.get(title)) for each in by_name))
+        scale = Scale.of(*(each.get(name, each.get(title)) for each in by_movie))
         hint = f'One value applies to every source. To give this one its own, write it as {{"{title}": ...}}.'
         scale.require(part, timed=True, deep="z" in axes, hint=hint if len(sources) > 1 else "")
         assembled.append(assemble(part, scale, axes))
@@ -87,21 +83,6 @@ def read_tracks(
     tracks = Tracks(movies, tuple(names), numbering=numbering, dropped=dropped, notes=notes)
     records = [part.labels.get(own, {}) for _, own, part in parts]
     return labelled(tracks, records, layout, chosen, [(own, title) for title, own, _ in parts])
-
-
-def _by_name(value: Any, option: str, sources: list[str], movies: list[str]) -> dict[str, Any]:
-    if isinstance(value, Mapping):
-        if unknown := set(map(str, value)) - {*sources, *movies}:
-            raise ValueError(f"{option} names {sorted(unknown)}, but the movies are {movies}.")
-        return {str(name): own for name, own in value.items()}
-    if not isinstance(value, list | tuple):
-        return dict.fromkeys(sources, value)
-    if len(value) != len(sources):
-        raise ValueError(
-            f"{option} has {len(value)} values, but there are {len(sources)} sources. Give one value, one for each "
-            f"source, or a dict by the movies' names: {movies}."
-        )
-    return dict(zip(sources, value, strict=True))
 
 
 def _axes(read: dict[str, Points]) -> str:

@@ -13,7 +13,7 @@ from ..data.units import HOURS_IN, MICRONS_IN, Duration, to_hours
 from ..data.wells import Snapshot, TrackPoints, Well
 from .columns import AXES, LABELS, Chosen
 from .formats import Format
-from .labels.layouts import Layout, for_data
+from .labels.layouts import for_data
 from .points.assembly import no_steps, require_clocks_agree, require_whole_frames
 from .points.depth import has_depth
 from .points.ordering import in_order
@@ -41,7 +41,7 @@ class WellReader:
     chosen: Chosen
     scale: Scale
     first_frame: int | None
-    layout: Layout | None
+    has_layout: bool
     read: list[Points] = field(default_factory=list)
 
     def open(self, source: Any, name: str, needs: tuple[str, ...]) -> Points:
@@ -54,7 +54,7 @@ class WellReader:
                     role: choice for role, choice in chosen.items() if role in ("x", "y", *LABELS) or choice is None
                 }
             table = open_table(source, name, chosen, needs)
-            points = read_points(table, for_data(chosen, table.headings, self.layout), needs, strict=True)
+            points = read_points(table, for_data(chosen, table.headings, has_layout=self.has_layout), needs, strict=True)
         self.read.append(points)
         return points
 

@@ -1,19 +1,24 @@
 """Curves: measures of whole wells over time, real or simulated."""
 
 import dataclasses
+import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..account import counted, remarks
+from ..account import remarks
+from ..csv_export import write_csv
 from ..labels.labelled import Labelled, listed
 from ..labels.values import LabelValues
 from ..units import Duration, to_hours
+from .account import describe_faults, describe_wells
 from .curve import Curve
+from .faults import Faults, find_faults
 from .measures import MEASURES
 
 
@@ -26,7 +31,7 @@ class Curves(Labelled):
     ========================== ==================================================================================
     ``wound_width_um``         The mean width of the open wound, in µm
     ``wound_area_um2``         Its area in the image, in µm²
-    ``wound_area_percent``     Its area as a share of the image, in %
+    ``wound_area_percent``     Its area as a share of the image, or of the region that was measured, in %
     ``wound_closure``          The share of its first area that has closed, in %
     ``relative_wound_density`` 100 (w(t) − w(0)) / (c(t) − w(0)), for the cover w in the first wound and c outside
     ``wound_confluence``       The share of the first wound that cells cover, in %
@@ -77,6 +82,25 @@ class Curves(Labelled):
     def profiles(self) -> tuple[str, ...]:
         """The measures that any well has by position."""
         return tuple(name for name in MEASURES if any(name in well.profiles for well in self.wells))
+
+    @cached_property
+    def faults(self) -> Faults:
+        """The `spikes`, the `dead` wells and the `copies` of other wells. They are found, but stay in the data."""
+        return find_faults(self.names, self.wells)
+
+    def without_faults(self, *, spikes: bool = True) -> "Curves":
+        """Without the dead and the copied wells, and without the spikes too unless `spikes` is False."""
+        faults, wells = self.faults, dict(zip(self.names, self.wells, strict=True))
+        for (name, measure), own in faults.spikes.groupby(["well", "measure"]) if spikes else ():
+            well = wells[name]
+            values = np.where(np.isin(well.time, own["time_h"]), np.nan, well.measures[measure])
+            wells[name] = well._replace(measures={**well.measures, measure: values})
+        kept = [index for index, name in enumerate(self.names) if name not in {*faults.dead, *faults.copies}]
+        if not kept:
+            raise ValueError(f"Every well is dead: nothing was measured in {list(self.names[:8])}. Check the export.")
+        lost = {"wells that are dead": len(faults.dead), "wells that copy another": len(faults.copies)}
+        dropped = Counter(self.dropped) + Counter(lost | {"spikes": len(faults.spikes) * spikes})
+        return replace(replace(self, wells=tuple(wells.values())).take(kept), dropped=dict(dropped))
 
     def take(self, indices: Sequence[int]) -> "Curves":
         """The wells at these places, counted from 0, with their labels."""
@@ -138,6 +162,10 @@ class Curves(Labelled):
         table = pd.DataFrame(columns).dropna(how="all", subset=[name for name in columns if name in MEASURES])
         return self._labels_joined(table.reset_index(drop=True), after="time_h")
 
+    def to_csv(self, path: str | os.PathLike[str]) -> None:
+        """Write `to_dataframe` to a file that `read_curves` reads back. An earlier file stays until this is whole."""
+        write_csv(self.to_dataframe(), path)
+
     def __repr__(self) -> str:
-        lines = [f"Curves of {counted(len(self.wells), 'wells')}: {', '.join(self.measures + self.profiles)}"]
-        return "\n".join(lines + self._described_labels() + remarks(self.dropped, self.notes))
+        lines = describe_wells(self.wells) + self._described_labels() + describe_faults(self.faults)
+        return "\n".join(lines + remarks(self.dropped, self.notes))

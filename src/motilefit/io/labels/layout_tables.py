@@ -1,7 +1,6 @@
 """Layouts that are written as cells: a table with a row for each well, or grids in the shape of the plate."""
 
 import re
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from ..tables.delimited import Line, worded_lines
 from ..tables.table import Table
 from ..tables.text import Text
 from .from_columns import Record, read_labels
+from .grids import Grid, grids_in
 from .headings import SYNONYMS, label_key, labelling
 
 _NAMES = (
@@ -21,6 +21,7 @@ _NAMES = (
     "(original)?(image|file)(name)?",
     "name|position|location|sample(name|id)?|column|heading|id",
 )
+_NO_TITLES = ("", "row", "rows", "well", "unnamed0")
 _AXES = ("row", "col|column")
 #: As IncucyteDRC writes a layout.
 _RENAMED = {
@@ -44,7 +45,7 @@ def entries_in(text: Text, chosen: Chosen, notes: list[str]) -> list[Entry]:
     """Nothing, if the text holds no layout."""
     lines = worded_lines(text)
     chosen = {label: choice for label, choice in chosen.items() if label in SYNONYMS}
-    if grids := list(_grids(lines, text)):
+    if grids := list(grids_in(lines)):
         wells = list(dict.fromkeys(well for _, cells in grids for well in cells))
         rows = [[cells.get(well, (0, ""))[1] for _, cells in grids] for well in wells]
         numbers = [next(cells[well][0] for _, cells in grids if well in cells) for well in wells]
@@ -113,32 +114,14 @@ def _name(cells: list[str], text: Text, number: int) -> str:
     return well_at(*place)
 
 
-def _grids(lines: Sequence[Line], text: Text) -> Iterator[tuple[str, dict[str, tuple[int, str]]]]:
-    """Each grid's title, and for each of its wells the line and the cell."""
-    for index, (_, top) in enumerate(lines[:-1]):
-        below = lines[index + 1][1]
-        side = next((place for place, cell in enumerate(below) if cell), 0)
-        numbers = [cell.removesuffix(".0") for cell in top]
-        # R leaves out the corner, so its columns are numbered one place to the left.
-        numbers = ["", *numbers] if side == 0 and numbers[0] == "1" else numbers
-        columns = {place: int(cell) for place, cell in enumerate(numbers) if place > side and cell.isdecimal()}
-        run = range(columns.get(side + 1, 0), columns.get(side + 1, 0) + len(columns))
-        if len(columns) < 2 or list(columns.values()) != list(run) or below[side].upper() not in ROWS or not run[0]:
-            continue
-        cells: dict[str, tuple[int, str]] = {}
-        for number, fields in lines[index + 1 :]:
-            if len(fields) <= side or (row := fields[side].upper()) not in ROWS:
-                break
-            cells |= {f"{row}{columns[place]}": (number, cell) for place, cell in enumerate(fields) if place in columns}
-        above = [cell for cell in lines[index - 1][1] if cell] if index else []
-        titles = [*numbers[: side + 1], *above[: len(above) == 1 and above[0] not in ROWS], text.sheet]
-        titles = [title for title in titles if label_key(title) not in ("", "row", "rows", "well", "unnamed0")]
-        yield next((titles[number] for number in labelling(titles)), titles[0] if titles else ""), cells
+def _title(grid: Grid, text: Text) -> str:
+    titles = [title for title in (*grid.titles, text.sheet) if label_key(title) not in _NO_TITLES]
+    return next((titles[number] for number in labelling(titles)), titles[0] if titles else "")
 
 
-def _titles(grids: list[tuple[str, dict[str, tuple[int, str]]]], text: Text) -> list[str]:
+def _titles(grids: list[Grid], text: Text) -> list[str]:
     """A grid on its own holds the conditions, unless it has the name of another label."""
-    titles = [title for title, _ in grids]
+    titles = [_title(grid, text) for grid in grids]
     if len(grids) == 1:
         return titles if labelling(titles) and not label_key(titles[0]).startswith("plate") else ["condition"]
     if "" in titles or len(set(titles)) < len(titles):

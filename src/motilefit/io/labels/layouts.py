@@ -41,10 +41,10 @@ def labelled(
     return replace(data, notes=tuple(dict.fromkeys([*data.notes, *notes])))
 
 
-def for_data(chosen: Chosen, headings: Sequence[str], layout: Layout | None) -> Chosen:
+def for_data(chosen: Chosen, headings: Sequence[str], *, has_layout: bool) -> Chosen:
     """The `columns` option for a table of data, without the labels for which it names a column of the layout."""
     in_layout = [label for label in LABELS if chosen.get(label) is not None and not named(headings, chosen[label])]
-    return chosen if layout is None else {role: choice for role, choice in chosen.items() if role not in in_layout}
+    return {role: choice for role, choice in chosen.items() if not (has_layout and role in in_layout)}
 
 
 def _opened(source: Any, chosen: Chosen, notes: list[str]) -> tuple[str, list[Entry]]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from ...data.names import is_escaped, unescaped
+from ...data.names import is_escaped, natural_order, unescaped
 from ...data.units import to_hours
 from ..tables.numerals import is_ambiguous, is_missing, is_number, marks_shown, to_numbers
 from ..tables.table import Table
@@ -72,7 +72,7 @@ def labels(table: Table, values: pd.Series, *, ids: bool) -> pd.Categorical:
         order = pd.Index(np.unique(names.dropna().to_numpy(np.int64)))
     else:
         names = names.map(unescaped, na_action="ignore")
-        order = pd.Index(sorted(names.dropna().unique(), key=_natural), dtype=object)
+        order = pd.Index(sorted(names.dropna().unique(), key=natural_order), dtype=object)
     return pd.Categorical.from_codes(np.r_[order.get_indexer(names), -1][codes], order, validate=False)
 
 
@@ -90,10 +90,6 @@ def _whole(table: Table, texts: pd.Series) -> pd.Series:
     if present.str.match(r"0\d").any() or not ((read % 1 == 0) & (abs(read) < 2**53)).all():
         return texts
     return pd.Series(read, present.index).astype("Int64").reindex(texts.index)
-
-
-def _natural(text: str) -> tuple[list[str], str]:
-    return [part.zfill(20) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", text))], text
 
 
 def _decimal(table: Table, texts: list[str]) -> str | None:

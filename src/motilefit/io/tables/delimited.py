@@ -27,14 +27,19 @@ def delimited_table(text: Text, chosen: Chosen) -> Table:
     uncommented = [line for line in written if not re.match(COMMENT, line.lstrip('"'))]
     # If little but a header is left, the rows themselves start with a #.
     separator = _separator(uncommented if len(uncommented) > 4 else [line.replace("#", "n") for line in written])
-    lines = _keep_whole_rows([(number, _fields(line, separator)) for number, line in sample], separator)
+    lines = _keep_whole_rows([(number, fields_of(line, separator)) for number, line in sample], separator)
     if not any(_is_data(fields) for _, fields in lines):
         raise ValueError(
             f"{text.name} is empty, or has no rows of two or more numbers. Expected a table with a row for each cell."
         )
     above, first = _top(lines, chosen, separator)
-    body = [fields for _, fields in lines[first:] if not re.match(COMMENT, fields[0])]
-    widest = max(len(fields) for _, fields in lines[first:])
+    return table_under(text, above, lines[first:], separator)
+
+
+def table_under(text: Text, above: list[list[str]], lines: list[Line], separator: str) -> Table:
+    """The table whose header and rows of wording are `above`, and whose rows start with `lines`."""
+    body = [fields for _, fields in lines if not re.match(COMMENT, fields[0])]
+    widest = max(len(fields) for _, fields in lines)
     head = pd.DataFrame([fields + [""] * (widest - len(fields)) for fields in body], dtype=object)
     used = int((head != "").any().to_numpy().nonzero()[0].max(initial=0)) + 1
     headings, units = [heading.lstrip("# ") for heading in above[0]] if above else [], units_among(above[1:])
@@ -53,18 +58,34 @@ def delimited_table(text: Text, chosen: Chosen) -> Table:
     head = head.reindex(columns=range(width), fill_value="")
     decimal = _decimal_mark(head, separator, text.name)
     reader = Body(
-        text, head, separator, decimal or ".", lines[first][0], width, max(width, widest), bool(headings), unnamed
+        text, head, separator, decimal or ".", lines[0][0], width, max(width, widest), bool(headings), unnamed
     )
     return Table(text.name, headings, units, head, reader.load, text.row_word, decimal=decimal)
 
 
+def filled_lines(text: Text) -> list[tuple[int, str]]:
+    """Every line that is not blank, with its number."""
+    with text.open() as file:
+        return [(number, line) for number, line in enumerate(file, 1) if line.strip(_FILLERS)]
+
+
 def worded_lines(text: Text) -> list[Line]:
     """The cells of each line that is not blank, in a small table that may have no numbers."""
-    with text.open() as file:
-        lines = [(number, line) for number, line in enumerate(file, 1) if line.strip(_FILLERS)]
-    counts = {separator: sum(len(_fields(line, separator)) > 1 for _, line in lines) for separator in "\t;|,"}
-    separator = next((mark for mark, count in counts.items() if 2 * count > max(counts.values())), WHITESPACE)
-    return [(number, _fields(line, separator)) for number, line in lines]
+    lines = filled_lines(text)
+    separator = _commonest_mark([line for _, line in lines])
+    return [(number, fields_of(line, separator)) for number, line in lines]
+
+
+def separator_of(lines: list[str]) -> str:
+    """For a table whose rows may have only one number each, beside names and times such as '6 h'."""
+    mark = _commonest_mark(lines)
+    rows = [fields_of(line, WHITESPACE) for line in lines] if mark == "," else []
+    return WHITESPACE if 2 * sum(all(map(is_number, row)) and len(row) > 1 for row in rows) > len(lines) else mark
+
+
+def _commonest_mark(lines: list[str]) -> str:
+    counts = {separator: sum(len(fields_of(line, separator)) > 1 for line in lines) for separator in "\t;|,"}
+    return next((mark for mark, count in counts.items() if 2 * count > max(counts.values())), WHITESPACE)
 
 
 def _separator(lines: list[str]) -> str:
@@ -73,7 +94,7 @@ def _separator(lines: list[str]) -> str:
         separator: [
             sum(map(is_number, fields)) / len(fields)
             for line in lines
-            if separator in line and _is_data(fields := _fields(line, separator)[:_FIELDS_TO_SNIFF])
+            if separator in line and _is_data(fields := fields_of(line, separator)[:_FIELDS_TO_SNIFF])
         ]
         for separator in ("\t", ";", "|", WHITESPACE, ",")
     }
@@ -83,7 +104,7 @@ def _separator(lines: list[str]) -> str:
     return max((WHITESPACE, ","), key=lambda separator: sum(shares[separator]))
 
 
-def _fields(line: str, separator: str) -> list[str]:
+def fields_of(line: str, separator: str) -> list[str]:
     if separator == WHITESPACE:
         line = re.sub(r" (?=[(\[]\S*[)\]])(?<![)\]] )", "", " ".join(line.split()))  # "x (µm)" is one heading
     fields = next(csv.reader([line.rstrip("\n")[:100_000]], delimiter=separator, skipinitialspace=True))

@@ -1,10 +1,10 @@
 """Tell what kind of thing a source is from its content, and open it as a table."""
 
 import os
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,9 @@ from .xml_files import xml_table
 File: TypeAlias = str | os.PathLike[str]
 #: A pair is a workbook and one of its sheets.
 Source: TypeAlias = File | tuple[File, str | int] | pd.DataFrame | np.ndarray
+T = TypeVar("T")
+#: One value for all movies, a list with one for each source, or a dict by the name of the movie or source.
+Each: TypeAlias = T | Sequence[T | None] | Mapping[str, T] | None
 
 
 def open_table(source: Any, name: str, chosen: Chosen, needs: tuple[str, ...]) -> Table:
@@ -84,6 +87,22 @@ def titled(source: Any, sheet: Any, word: str) -> dict[str, Any]:
     listed = [(one, name) for one in listed for name in sheets] or listed
     names = list(map(str, source)) if isinstance(source, Mapping) else titles(listed, word)
     return dict(zip(names, listed, strict=True))
+
+
+def by_name(value: Any, option: str, sources: list[str], movies: list[str]) -> dict[str, Any]:
+    """An option's value for each source or movie that it names."""
+    if isinstance(value, Mapping):
+        if unknown := set(map(str, value)) - {*sources, *movies}:
+            raise ValueError(f"{option} names {sorted(unknown)}, but the choices are {movies or sources}.")
+        return {str(name): own for name, own in value.items()}
+    if not isinstance(value, list | tuple):
+        return dict.fromkeys(sources, value)
+    if len(value) != len(sources):
+        raise ValueError(
+            f"{option} has {len(value)} values, but there are {len(sources)} sources. Give one value, one for each "
+            f"source, or a dict by name: {movies or sources}."
+        )
+    return dict(zip(sources, value, strict=True))
 
 
 def titles(sources: list[Any], word: str) -> list[str]:

@@ -1,0 +1,33 @@
+"""Open masks, which are images whose pixels are classes or labels. Pillow reads them."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+#: How PNG, TIFF, BigTIFF and JPEG files start.
+_SIGNATURES = (b"\x89PNG", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"\xff\xd8\xff")
+
+
+def is_image(source: Any) -> bool:
+    if not isinstance(source, str | os.PathLike) or not (path := Path(source).expanduser()).is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(4).startswith(_SIGNATURES)
+
+
+def pages_of(source: str | os.PathLike[str], *, grey: bool) -> Iterator[np.ndarray]:
+    """Each page of an image. A colour image has a last axis of channels, unless `grey` is set."""
+    from PIL import Image, ImageSequence
+
+    try:
+        with Image.open(Path(source).expanduser()) as image:
+            for page in ImageSequence.Iterator(image):
+                yield np.array(page.convert("L") if grey and page.mode in ("RGB", "RGBA", "LA", "P", "1") else page)
+    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+        raise ValueError(
+            f"{source} is cut short or damaged, or is no image of 8, 16 or 32 bits ({error}). Save it again as TIFF "
+            "or PNG."
+        ) from error
