@@ -64,7 +64,10 @@ def read_tracks(
     """
     chosen, sources = checked_choices(columns), titled(source, sheet, "movie")
     tables = ((title, open_table(one, title, chosen, _NEEDS)) for title, one in sources.items())
-    read = {title: read_points(table, for_data(chosen, table.headings, has_layout=layout is not None), _NEEDS) for title, table in tables}
+    read = {
+        title: read_points(table, for_data(chosen, table.headings, has_layout=layout is not None), _NEEDS)
+        for title, table in tables
+    }
     parts = [(title, own, part) for title, points in read.items() for own, part in points.movies()]
     keyed = isinstance(source, Mapping)
     alone = Counter(title for title, _, _ in parts)

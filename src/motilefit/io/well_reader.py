@@ -54,7 +54,9 @@ class WellReader:
                     role: choice for role, choice in chosen.items() if role in ("x", "y", *LABELS) or choice is None
                 }
             table = open_table(source, name, chosen, needs)
-            points = read_points(table, for_data(chosen, table.headings, has_layout=self.has_layout), needs, strict=True)
+            points = read_points(
+                table, for_data(chosen, table.headings, has_layout=self.has_layout), needs, strict=True
+            )
         self.read.append(points)
         return points
 
