@@ -79,6 +79,6 @@ def test_the_wrong_model_for_the_data_is_refused(observed):
 
 def test_real_melanoma_cells_divide_about_as_published(shared):
     observed = wm983c(tracks=True)
-    with pytest.warns(mf.FitWarning, match="cannot reproduce"):
-        result = mf.fit(mf.ExclusionProcess.like(observed), observed, **QUICK | {"max_simulations": 30_000})
+    result = mf.fit(mf.ExclusionProcess.like(observed), observed, **QUICK | {"max_simulations": 30_000})
+    assert result["goodness_of_fit"]["p_value"].sel(statistic="track_spreading") > 0.01
     assert result.posterior["proliferation_rate"].mean() == pytest.approx(1 / 35, rel=0.2)

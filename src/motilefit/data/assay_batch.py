@@ -84,6 +84,8 @@ class AssayBatch:
         Tracked sites, or `UNSEEN` while the cell is out of view.
     memo : dict
         Intermediate results that statistics share.
+    truth : AssayBatch, optional
+        The cells as they were, if these are simulated images with a microscope's errors.
     """
 
     lattice: Lattice
@@ -92,6 +94,7 @@ class AssayBatch:
     starts: np.ndarray
     points: np.ndarray
     memo: dict[Any, Any] = field(default_factory=dict, repr=False)
+    truth: "AssayBatch | None" = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.points)

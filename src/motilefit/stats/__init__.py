@@ -17,7 +17,7 @@ from .motility import (
     turn_quantiles,
 )
 from .pairs import pair_correlation, pair_counts, row_pair_correlation, row_pair_counts
-from .paths import displacement, robust_displacement, tortuosity
+from .paths import displacement, robust_displacement, tortuosity, track_spreading
 from .robust_motility import (
     jump_share,
     robust_displacement_autocorrelation,
@@ -33,6 +33,7 @@ from .robust_motility import (
     robust_turn_quantiles,
 )
 from .spread import binning_variance_2, binning_variance_4, binning_variance_8, cell_count, gyration
+from .wounds.filling import aligned_invasion_depth, sheet_density, wound_filling
 
 #: The 13 statistics of Parker, Simpson & Baker (2018), in the order of their Table 1.
 PARKER_2018 = (
@@ -45,6 +46,7 @@ PARKER_2018 = (
 __all__ = [
     "PARKER_2018",
     "Statistic",
+    "aligned_invasion_depth",
     "binning_variance_2",
     "binning_variance_4",
     "binning_variance_8",
@@ -77,12 +79,15 @@ __all__ = [
     "robust_turn_quantiles",
     "row_pair_correlation",
     "row_pair_counts",
+    "sheet_density",
     "speed_quantiles",
     "speed_turn_correlation",
     "step_autocorrelation",
     "tortuosity",
     "track_speeds",
+    "track_spreading",
     "track_turns",
     "turn_by_speed",
     "turn_quantiles",
+    "wound_filling",
 ]

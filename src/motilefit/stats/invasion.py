@@ -8,6 +8,8 @@ from .of_assays import first_spans, later_spans, of_images
 
 _MODES = 8
 _FAR = 1 << 20
+#: So many of the deepest cells of an image, and this share of all its cells more, may be specks.
+SPECKS = (2, 0.005)
 
 
 @of_images("sites", ("power", lambda batch: np.array([1, 2])))
@@ -22,7 +24,7 @@ def robust_invasion_depth(batch: AssayBatch) -> np.ndarray:
 
     The deepest 2 cells, and 0.5% more, are given the depth of the next deepest.
     """
-    return _depths(batch, 2, 0.005)
+    return _depths(batch, *SPECKS)
 
 
 def _depths(batch: AssayBatch, count: int, share: float) -> np.ndarray:
@@ -74,13 +76,19 @@ def _depth(
         at_depth[:] = 0
         for cell in range(np.uint64(later[image, 0]), np.uint64(later[image, 1])):
             at_depth[np.uint64(distance[np.uint64(cells[cell, 0]), np.uint64(cells[cell, 1])])] += 1
-        seen = later[image, 1] - later[image, 0]
-        _winsorise(at_depth, min(count + int(share * seen), seen // 2))
-        total = squares = np.int64(0)
-        for depth, number in enumerate(at_depth):
-            total, squares = total + number * depth, squares + number * depth * depth
-        result[image, 0], result[image, 1] = total / np.float64(seen), np.sqrt(squares / np.float64(seen))
+        result[image, 0], result[image, 1] = depth_moments(at_depth, count, share)
     return result
+
+
+@inlined
+def depth_moments(at_depth: np.ndarray, count: int, share: float) -> tuple[float, float]:
+    """The mean and the root mean square of a histogram of depths, which is first winsorised in place."""
+    seen = at_depth.sum()
+    _winsorise(at_depth, min(count + int(share * seen), seen // 2))
+    total = squares = np.int64(0)
+    for depth, number in enumerate(at_depth):
+        total, squares = total + number * depth, squares + number * depth * depth
+    return total / np.float64(seen), np.sqrt(squares / np.float64(seen))
 
 
 @inlined

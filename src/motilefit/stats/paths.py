@@ -26,6 +26,17 @@ def robust_displacement(batch: AssayBatch) -> np.ndarray:
     return _winsorised_paths(batch.points, schedule.track_points, schedule.well_tracks, longest)
 
 
+@of_tracks("sites²/h")
+def track_spreading(batch: AssayBatch) -> np.ndarray:
+    """A quarter of the slope of a track's mean squared displacement, between lags of a third and two thirds of it.
+
+    Persistence and jitter only add a constant to the MSD at long lags, so this is the cell's motility coefficient
+    whatever they are. Steps are first shortened to the limit of `robust_displacement`. A track needs 4 points.
+    """
+    schedule, longest = batch.schedule, batch.lattice.rows + batch.lattice.columns
+    return _spreading(batch.points, schedule.point_time, schedule.track_points, schedule.well_tracks, longest)
+
+
 @of_tracks()
 def tortuosity(batch: AssayBatch) -> np.ndarray:
     """`displacement` over the net Manhattan distance. Cells that end where they began are left out."""
@@ -63,11 +74,9 @@ def _winsorised_paths(
     steps, of_length = np.empty(points.shape[1], np.int64), np.empty(longest, np.int64)
     for draw in range(len(points)):
         for well in range(len(well_tracks) - 1):
-            of_length[:] = 0
-            for track in range(well_tracks[well], well_tracks[well + 1]):
-                start, stop = track_points[track], track_points[track + 1]
-                _measure_steps(points[draw, start:stop], steps[start:stop], of_length)
-            limit = _LONGEST_STEP * _upper_quartile(of_length)
+            limit = _step_limit(
+                points[draw], track_points[well_tracks[well] : well_tracks[well + 1] + 1], steps, of_length
+            )
             for track in range(well_tracks[well], well_tracks[well + 1]):
                 if points[draw, track_points[track], 0] != UNSEEN:
                     path = 0.0
@@ -75,6 +84,61 @@ def _winsorised_paths(
                         path += min(steps[point], limit)
                     result[draw, track] = path
     return result
+
+
+@kernel
+def _spreading(
+    points: np.ndarray, times: np.ndarray, track_points: np.ndarray, well_tracks: np.ndarray, longest: int
+) -> np.ndarray:
+    result, path = np.full((len(points), len(track_points) - 1), np.nan), np.empty((points.shape[1], 3))
+    steps, of_length = np.empty(points.shape[1], np.int64), np.empty(longest, np.int64)
+    for draw in range(len(points)):
+        for well in range(len(well_tracks) - 1):
+            limit = _step_limit(
+                points[draw], track_points[well_tracks[well] : well_tracks[well + 1] + 1], steps, of_length
+            )
+            for track in range(well_tracks[well], well_tracks[well + 1]):
+                own = slice(track_points[track], track_points[track + 1])
+                seen = _shortened_path(points[draw, own], times[own], steps[own], limit, path)
+                if seen >= 4:
+                    early, low = _mean_square(path[:seen], (seen - 1) // 3)
+                    late, high = _mean_square(path[:seen], 2 * (seen - 1) // 3)
+                    result[draw, track] = (high - low) / (4 * (late - early))
+    return result
+
+
+@inlined
+def _shortened_path(points: np.ndarray, times: np.ndarray, steps: np.ndarray, limit: float, path: np.ndarray) -> int:
+    """Fill `path` with the row, column and time of the points that were seen, and count them."""
+    seen = last = 0
+    for point in range(len(points)):
+        if points[point, 0] != UNSEEN:
+            share = limit / max(steps[point], limit)
+            for axis in range(2):
+                step = share * (points[point, axis] - points[last, axis])
+                path[seen, axis] = path[seen - 1, axis] + step if seen else 0.0
+            path[seen, 2], seen, last = times[point], seen + 1, point
+    return seen
+
+
+@inlined
+def _mean_square(path: np.ndarray, lag: int) -> tuple[float, float]:
+    """The mean time and the mean squared distance between points that are `lag` apart."""
+    hours = squares = 0.0
+    for point in range(lag, len(path)):
+        hours += path[point, 2] - path[point - lag, 2]
+        squares += (path[point, 0] - path[point - lag, 0]) ** 2 + (path[point, 1] - path[point - lag, 1]) ** 2
+    return hours / (len(path) - lag), squares / (len(path) - lag)
+
+
+@inlined
+def _step_limit(points: np.ndarray, starts: np.ndarray, steps: np.ndarray, of_length: np.ndarray) -> float:
+    """Measure the steps of one well's tracks, and give the length beyond which a step may be a wrong link."""
+    of_length[:] = 0
+    for track in range(len(starts) - 1):
+        own = slice(starts[track], starts[track + 1])
+        _measure_steps(points[own], steps[own], of_length)
+    return _LONGEST_STEP * _upper_quartile(of_length)
 
 
 @inlined

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..._checks import number_from_zero
 from ...data.assay import Assay, fingerprint
 from ...data.assay_batch import AssayBatch, Schedule
 from ...data.lattice import Lattice
@@ -15,23 +16,28 @@ from ...running.seeds import Streams
 from ..base import as_row
 from ..compiled import CompiledModel
 from ..interface import Rate
-from ..parts.for_wells import WELL_PARTS, Lag
+from ..parts.base import Part
+from ..parts.for_wells import WELL_PARTS, Death, Lag
 from ..parts.hooks import WELL_HOOKS
 from ..ranges import Range, Ranges
 from . import timing
 from .batches import simulate_assays
+from .counts import counting_error_of, counts_fall
+from .microscope import miscounted
+from .persistence import are_persistent
 from .plan import Window
 from .setup import Setup, in_silico, mirroring
 
 # Real cells do not pack as lattice cells do, so on real wells the statistics of neighbours would report on
 # the lattice and not on the rates. In silico the model is the truth, and all of them inform.
 _COARSE = ("cell_count", "invasion_depth", "profile_decay")
-_ROBUST = ("cell_count", "robust_invasion_depth", "profile_decay")  # real images have specks and wrong links
+_ROBUST = ("cell_count", "aligned_invasion_depth", "wound_filling", "sheet_density")  # real stages slip
 _FINE = (
     *("largest_cluster_4", "largest_cluster_8", "binning_variance_2", "binning_variance_4"),
     *("binning_variance_8", "gyration", "pair_counts", "pair_correlation"),
     *("row_pair_counts", "row_pair_correlation"),
 )
+_MOST_COUNTING_ERROR = 0.3
 _BATCH_BYTES = 16_000_000
 _PROBABILITIES = ("p_move", "p_divide")
 _PAPER_TOPS = (timing.PAPER_P_MOVE, timing.PAPER_P_DIVIDE)
@@ -87,6 +93,9 @@ class ExclusionProcess(CompiledModel):
     _setup: Setup
     _mirrored: Assay | None
     _step_was_chosen: bool
+    _counting_error = 0.0
+    #: Whether the first part is the `Death` that `like` brought in.
+    _assumed_death = False
     _widening = 4.0
     _hooks = WELL_HOOKS
     requirement = (
@@ -116,19 +125,26 @@ class ExclusionProcess(CompiledModel):
         self._start(in_silico(**options), None, _PAPER_TOPS, step_was_chosen=True)
 
     @classmethod
-    def like(cls, observed: Assay, *, step: Duration | None = None) -> Self:
+    def like(cls, observed: Assay, *, step: Duration | None = None, counting_error: float | None = None) -> Self:
         """The model of the user's own wells.
 
         Each replicate starts from its well's first image and is imaged at that well's times. Each track
         follows the cell nearest to the start of an observed track, and is recorded at that track's times.
+        If counts fall, the model has `parts.Death`. Its default statistics are blind to a stage that slips.
 
         Parameters
         ----------
         step : time, optional
             By default the step is short enough for the prior to reach 2,000 µm²/h and 0.24/h, and a fit
             widens that prior, and shortens the step, if the data need it. With a step of your own it does not.
+        counting_error : float, optional
+            The relative SD of an image's count of cells, which simulated images are given too. By default it is
+            estimated from the scatter between wells, up to 0.05.
         """
         schedule, model = _schedule_of(observed), cls.__new__(cls)
+        error = counting_error_of(observed) if counting_error is None else counting_error
+        if number_from_zero(error, "counting_error") > _MOST_COUNTING_ERROR:
+            raise ValueError(f"counting_error is {error}, but it must be a share of at most {_MOST_COUNTING_ERROR}.")
         if step is None:
             hours = timing.step_for(schedule, timing.longest_step(observed.lattice.spacing))
             tops = timing.default_tops(observed.lattice.spacing, hours)
@@ -136,7 +152,16 @@ class ExclusionProcess(CompiledModel):
             hours, tops = to_hours(step, "step"), _PAPER_TOPS
             timing.require_whole_steps(timing.image_delays(schedule), hours, "The time between images")
         model._start(mirroring(observed, hours), observed, tops, step_was_chosen=step is not None)
-        return model
+        model = model._changed(_counting_error=float(error))
+        return model.adding(Death())._changed(_assumed_death=True) if counts_fall(observed) else model
+
+    def adding(self, *parts: Any) -> Self:
+        """This model with more `motilefit.parts`. One with a `death_rate` replaces the `Death` that `like` added."""
+        named = (part.parameters_for(self) for part in parts if isinstance(part, Part))
+        if self._assumed_death and any("death_rate" in parameters for parameters in named):
+            bounds = Ranges({name: pair for name, pair in self.bounds.items() if name != "death_rate"})
+            return self._changed(_parts=self._parts[1:], bounds=bounds, _assumed_death=False).adding(*parts)
+        return super().adding(*parts)
 
     def _start(self, setup: Setup, mirrored: Assay | None, tops: Sequence[float], *, step_was_chosen: bool) -> None:
         self.__dict__.update(_setup=setup, _mirrored=mirrored, _step_was_chosen=step_was_chosen)
@@ -199,16 +224,19 @@ class ExclusionProcess(CompiledModel):
         model.__dict__.update(
             bounds=Ranges(bounds), _chosen=frozenset(), _step_was_chosen=settings.get("step was chosen", not default)
         )
-        return model._moved_from(spacing, step, data)
+        return model._changed(_counting_error=settings.get("counting error", 0.0))._moved_from(spacing, step, data)
 
     def _kernel_parameters(self) -> Collection[str]:
         return _PROBABILITIES
 
     def parts_to_try(self, data: Any) -> Sequence[Any]:
-        """The built-in parts for wells. With one later image and no tracks, a lag looks just like slower rates."""
+        """The built-in parts for wells. Two are left out where the data could not tell them from slower rates.
+
+        Those are a lag, if there is one later image and there are no tracks, and death, unless counts fall.
+        """
         schedule, present = _schedule_of(data), self._part_parameters()
-        shows_a_lag = len(schedule.later_times[0]) > 1 or len(schedule.point_time) > 0
-        kinds = [kind for kind in WELL_PARTS if kind is not Lag or shows_a_lag]
+        can_show = {Lag: len(schedule.later_times[0]) > 1 or len(schedule.point_time) > 0, Death: counts_fall(data)}
+        kinds = [kind for kind in WELL_PARTS if can_show.get(kind, True)]
         return [kind() for kind in kinds if not any(name in present for name in kind.parameters)]
 
     def replicates_vary(self, data: Any) -> bool:
@@ -243,7 +271,7 @@ class ExclusionProcess(CompiledModel):
     def _own_statistics(self) -> Sequence[str]:
         tracked = len(self._setup.schedule.point_time) > 0
         if self._mirrored is not None:
-            return _ROBUST + ("robust_displacement",) * tracked
+            return _ROBUST + ("track_spreading" if are_persistent(self._mirrored) else "robust_displacement",) * tracked
         return _COARSE + _FINE + ("displacement", "tortuosity") * tracked
 
     @property
@@ -266,7 +294,8 @@ class ExclusionProcess(CompiledModel):
         plan = self._setup.plan
         seeding = fingerprint([plan.pools, plan.well_cells, plan.seen_as, plan.track_anchor])
         step = {"step (h)": self.step_hours, "step was chosen": self._step_was_chosen}
-        return {**super().settings(), **step, "seeding and window": seeding}
+        microscope = {"counting error": self._counting_error} if self._counting_error else {}
+        return {**super().settings(), **step, **microscope, "seeding and window": seeding}
 
     def simulate(self, parameters: Mapping[str, float], *, seed: int | None = None, progress: bool = True) -> Assay:
         """One assay, at `p_move` and `p_divide` or at `diffusivity` and `proliferation_rate`."""
@@ -280,7 +309,8 @@ class ExclusionProcess(CompiledModel):
         theta, seeds = self.checked_batch(theta, seeds)
         chances, calls = self._columns(theta, _PROBABILITIES), {hook: self._calls(hook) for hook in WELL_HOOKS}
         with self._naming_parts():
-            return simulate_assays(self._setup, chances, calls, self._values(theta), seeds)
+            batch = simulate_assays(self._setup, chances, calls, self._values(theta), seeds)
+        return miscounted(batch, self._counting_error, seeds) if self._counting_error else batch
 
     def __repr__(self) -> str:
         schedule, lattice = self._setup.schedule, self.lattice

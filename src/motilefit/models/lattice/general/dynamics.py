@@ -125,11 +125,7 @@ def _attempt_moves(
                 )
                 move(lattice, sites, cell, offset & -np.int64(allowed))
     elif crowding:
-        for _ in range(moves):
-            state, word = next_word(state)
-            cell = split(word, cells)[0]
-            allowed = _within_share(well, ground, shares, np.int64(sites[cell]), word)
-            move(lattice, sites, cell, well.neighbours[word & Word(3)] & -np.int64(allowed))
+        state = _moves_among_neighbours(well, ground, shares, cells, moves, state)
     else:
         if share < ALWAYS:  # which of the attempts go ahead does not matter, only how many
             attempts, moves = moves, Word(0)
@@ -137,6 +133,24 @@ def _attempt_moves(
                 state, word = next_word(state)
                 moves += Word(_drawn_share(word) < share)
         state = make_moves(lattice, sites, well.neighbours, cells, moves, state)
+    return state
+
+
+@inlined
+def _moves_among_neighbours(
+    well: Scratch, ground: Ground, shares: np.ndarray, cells: int, moves: Word, state: Word
+) -> Word:
+    """As `move`, both sites are written whatever happens, so no address waits for the count of neighbours."""
+    lattice, sites, walls, ways, stride = well.lattice, well.sites, ground.walls, well.neighbours, well.neighbours[2]
+    for _ in range(moves):
+        state, word = next_word(state)
+        cell, offset = split(word, cells)[0], ways[word & Word(3)]
+        source = np.int64(sites[cell])
+        taken = lattice[Word(source + offset)]
+        neighbours = _count_beside(lattice, walls, stride, source)
+        goes = ((_drawn_share(word) - shares[Word(neighbours)]) >> 63) & ~taken  # all ones, or 0
+        lattice[Word(source + offset)], lattice[Word(source)] = taken | goes, ~goes
+        sites[cell] = source + (offset & goes)
     return state
 
 
@@ -153,9 +167,13 @@ def _within_share(well: Scratch, ground: Ground, shares: np.ndarray, site: int, 
 
 @inlined
 def _count_neighbours(well: Scratch, ground: Ground, site: int) -> int:
-    lattice, stride = well.lattice, well.neighbours[2]
+    return _count_beside(well.lattice, ground.walls, well.neighbours[2], site)
+
+
+@inlined
+def _count_beside(lattice: np.ndarray, walls: np.ndarray, stride: int, site: int) -> int:
     across, down = lattice[Word(site - 1)] + lattice[Word(site + 1)], lattice[Word(site - stride)]
-    return (across + down + lattice[Word(site + stride)]) * FULL - ground.walls[Word(site)]
+    return (across + down + lattice[Word(site + stride)]) * FULL - walls[Word(site)]
 
 
 @inlined

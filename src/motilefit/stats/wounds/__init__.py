@@ -1,0 +1,1 @@
+"""Statistics of wounds of any shape, which are blind to a stage that slips between images."""
