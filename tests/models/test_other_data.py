@@ -134,10 +134,11 @@ def test_a_walk_of_format_1_is_rebuilt_only_if_its_diameter_can_be_told():
         recorded_model("HomoCRW", format_1(mf.HomoCRW.like(movies(), cell_diameter=3)), movies())
 
 
-def test_only_wells_have_a_default_model():
+def test_wells_and_tracks_have_a_default_model():
     assert default_model(wells()).settings() == mf.ExclusionProcess.like(wells()).settings()
+    assert default_model(movies(), 5).settings() == mf.PersistentWalk.like(movies(), cell_diameter=5).settings()
     with pytest.raises(TypeError, match="Pass model="):
-        default_model(movies())
+        default_model([1.0, 2.0])
 
 
 @pytest.mark.parametrize("kind", [mf.ExclusionProcess, mf.HomoCRW])

@@ -4,27 +4,39 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..data.assay import Assay
+from ..data.tracks import Tracks
 from .compiled import CompiledModel
 from .interface import ModelInterface
 from .lattice.exclusion import ExclusionProcess
+from .parts.for_walks.candidates import WALK_PARTS
 from .parts.for_wells import WELL_PARTS
-from .parts.jitter import Jitter
+from .walks.persistent.walk import PersistentWalk
 from .walks.six_walks import Brownian, HeteroCRW, HomoCRW, InverseHeteroCRW, InverseHomoCRW, LevyWalk
 
 _BUILT_IN: dict[str, type[CompiledModel]] = {
     kind.__name__: kind
-    for kind in (ExclusionProcess, Brownian, LevyWalk, HomoCRW, HeteroCRW, InverseHomoCRW, InverseHeteroCRW)
+    for kind in (
+        ExclusionProcess,
+        PersistentWalk,
+        Brownian,
+        LevyWalk,
+        HomoCRW,
+        HeteroCRW,
+        InverseHomoCRW,
+        InverseHeteroCRW,
+    )
 }
-_PARTS = {kind.__name__: kind for kind in (*WELL_PARTS, Jitter)}
+_PARTS = {kind.__name__: kind for kind in (*WELL_PARTS, *WALK_PARTS)}
 
 
-def default_model(data: Any) -> ModelInterface:
+def default_model(data: Any, cell_diameter: float | None = None) -> ModelInterface:
     """The model to fit to `data` when the user names none."""
+    if isinstance(data, Tracks):
+        return PersistentWalk.like(data, cell_diameter=cell_diameter)
     if not isinstance(data, Assay):
-        raise TypeError(
-            f"Only an Assay from read_assay has a default model, but the data are of type {type(data).__name__}. "
-            "Pass model=, such as mf.HomoCRW.like(tracks) for tracks."
-        )
+        raise TypeError(f"Data of type {type(data).__name__} have no default model. Pass model=.")
+    if cell_diameter is not None:
+        raise ValueError("Wells have their cell_diameter already. Give it when you read them, and leave it out here.")
     return ExclusionProcess.like(data)
 
 

@@ -33,6 +33,17 @@ from .robust_motility import (
     robust_turn_quantiles,
 )
 from .spread import binning_variance_2, binning_variance_4, binning_variance_8, cell_count, gyration
+from .steps_by_axis.gaussian import axis_balance, convergence, mean_velocity, step_memory, step_power
+from .steps_by_axis.shapes import (
+    direction_memory,
+    jumps,
+    mean_direction,
+    speed_memory,
+    step_sizes,
+    still_steps,
+    track_differences,
+    turning_by_size,
+)
 from .wounds.filling import aligned_invasion_depth, sheet_density, wound_filling
 
 #: The 13 statistics of Parker, Simpson & Baker (2018), in the order of their Table 1.
@@ -47,17 +58,23 @@ __all__ = [
     "PARKER_2018",
     "Statistic",
     "aligned_invasion_depth",
+    "axis_balance",
     "binning_variance_2",
     "binning_variance_4",
     "binning_variance_8",
     "cell_count",
+    "convergence",
+    "direction_memory",
     "displacement",
     "displacement_autocorrelation",
     "gyration",
     "invasion_depth",
     "jump_share",
+    "jumps",
     "largest_cluster_4",
     "largest_cluster_8",
+    "mean_direction",
+    "mean_velocity",
     "meandering_quantiles",
     "msd_growth",
     "msd_slope",
@@ -80,14 +97,21 @@ __all__ = [
     "row_pair_correlation",
     "row_pair_counts",
     "sheet_density",
+    "speed_memory",
     "speed_quantiles",
     "speed_turn_correlation",
     "step_autocorrelation",
+    "step_memory",
+    "step_power",
+    "step_sizes",
+    "still_steps",
     "tortuosity",
+    "track_differences",
     "track_speeds",
     "track_spreading",
     "track_turns",
     "turn_by_speed",
     "turn_quantiles",
+    "turning_by_size",
     "wound_filling",
 ]

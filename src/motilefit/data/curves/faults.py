@@ -69,5 +69,3 @@ def _copies(wells: Mapping[str, Curve]) -> dict[str, str]:
             if is_telling and (original := first.setdefault(measure.encode() + known.tobytes(), name)) != name:
                 copies.setdefault(name, original)
     return copies
-
-

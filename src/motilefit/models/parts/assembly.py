@@ -57,7 +57,9 @@ class Added(NamedTuple):
         """What `self` holds in the part's compiled effects. Every number takes 8 bytes, so all are aligned."""
         arrays = {name: np.asarray(value) for name, value in self.options.items()}
         options = [(name, "f8" if value.dtype.kind == "f" else "i8", value.shape) for name, value in arrays.items()]
-        return np.dtype([*((name, "f8") for name in self.parameters), *options] or [("_", "f8")])
+        # A built-in part may read parameters that only some models have, such as those of z. Absent ones are 0.
+        names = dict.fromkeys([*getattr(self.part, "_reads", ()), *self.parameters])
+        return np.dtype([*((name, "f8") for name in names), *options] or [("_", "f8")])
 
     def address(self, hook: str, *, checked: bool) -> int:
         try:

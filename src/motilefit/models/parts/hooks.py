@@ -44,7 +44,7 @@ class Image(NamedTuple):
 
 
 class Cells(NamedTuple):
-    """The cells of a movie, about to take a step of (`speed` × `heading` + `drift`) × `dt`."""
+    """The cells of a movie, about to take a step of (`pace` × `activity` × `speed` × `heading` + `drift`) × `dt`."""
 
     time: float  # minutes, at the start of the step
     dt: float
@@ -58,6 +58,10 @@ class Cells(NamedTuple):
     drift: np.ndarray  # (3, cells), for the part to add to, in µm/min
     neighbours: np.ndarray  # how many other cells are within the part's reach
     towards: np.ndarray  # (3, cells): the mean of the vectors to them
+    activity: np.ndarray  # for the part to multiply. It is 1 at the start of each step.
+    pace: np.ndarray  # for the part to multiply. It is 1 at the start of the movie, and the cell keeps it.
+    persistence: np.ndarray  # as `pace`, but a factor on how long the cell remembers its direction
+    usual_speed: float  # the scale of the speeds that the walk's rule plans, in µm/min
     memory: np.ndarray  # (the part's own numbers, cells)
     random: Random
 
@@ -108,8 +112,9 @@ _RATES = Hook(numba.from_dtype(RATES), types.none)
 _CHANCE = Hook(types.NamedTuple((_F, _F, _F, _F, _F, _I, _I, _I, types.int32[:, :]), Attempt), _F, ("occupied",))
 _IMAGE = Hook(types.NamedTuple((_F, _F, types.boolean[:, ::1], _F[::1], _RANDOM), Image), types.none)
 _TABLE = _F[:, ::1]
+_FACTORS = (types.float32[::1], types.float32[::1], types.float32[::1], _F)
 _STEER = Hook(
-    types.NamedTuple((*_MOVIE, _TABLE, _F[::1], _TABLE, _TABLE, _I[::1], _TABLE, _TABLE, _RANDOM), Cells),
+    types.NamedTuple((*_MOVIE, _TABLE, _F[::1], _TABLE, _TABLE, _I[::1], _TABLE, *_FACTORS, _TABLE, _RANDOM), Cells),
     types.none,
     ("position", "neighbours", "towards"),
 )

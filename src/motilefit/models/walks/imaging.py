@@ -9,7 +9,7 @@ from ..parts.hooks import Calls, Points, call_with_points, own_values
 from ..parts.random_numbers import random_beside
 from ..random_bits import Word
 from ..vector_math import F
-from .neighbours import END
+from .neighbours import END, shortest
 from .stage import Stage, Volume
 
 # How a cell appears in a frame. One that came round a periodic space counts as a new cell.
@@ -32,12 +32,32 @@ class Output(NamedTuple):
 
 
 @kernel
+def at_frames(steps: Film, frames: int, steps_a_frame: float, sides: np.ndarray) -> Film:
+    """Where the cells are at each frame, if they go straight and steadily from the end of one step to the next."""
+    lanes, last, previous = steps.presence.shape[1], len(steps.presence) - 1, 0
+    film = Film(np.empty((frames, 3, lanes), F), np.full((frames, lanes), STAYED, np.uint8))
+    for frame in range(frames):
+        before = min(int(frame * steps_a_frame + 1e-6), last)
+        after, share = min(before + 1, last), F(max(frame * steps_a_frame - before, 0))
+        for axis in range(3):
+            start, end, here = steps.position[before, axis], steps.position[after, axis], film.position[frame, axis]
+            for cell in range(lanes):
+                wraps = F(steps.presence[after, cell] == CAME_ROUND)
+                here[cell] = start[cell] + share * shortest(end[cell] - start[cell], sides[axis], wraps)
+        for step in range(previous + 1, before + 1):
+            for cell in range(lanes):
+                film.presence[frame, cell] = max(film.presence[frame, cell], steps.presence[step, cell])
+        previous = before
+    return film
+
+
+@kernel
 def write_tracks(
     stage: Stage, movie: int, volume: Volume, film: Film, calls: Calls, values: np.ndarray, seed: Word, out: Output
 ) -> None:
     """Image the true paths of one movie, which are overwritten, and append its tracks to `out`."""
     cells, interval, seen = stage.cells[movie], stage.intervals[movie], np.ones(film.presence.shape, np.bool_)
-    _frame_volume(film.position, stage.sides[movie], stage.margins[movie], seen)
+    _frame_volume(film.position, stage.sides[movie], stage.margins[movie], stage.open_axes, seen)
     if len(calls.address):
         _show_parts(film.position, seen, cells, interval, volume, calls, values, seed)
     presence, in_view = film.presence.reshape(-1), seen.reshape(-1)
@@ -48,17 +68,20 @@ def write_tracks(
         _write_whole(film, _passages(film, cells), np.arange(len(seen)).astype(np.int32), interval, out)
     elif last > first:
         starts = stage.pattern_starts[first : last + 1]
-        _write_like(film, _passages(film, cells), starts, stage.pattern_offsets, stage.least_net, interval, out)
+        _write_like(stage, movie, film, _passages(film, cells), starts, out)
 
 
 @inlined
-def _frame_volume(position: np.ndarray, sides: np.ndarray, margins: np.ndarray, seen: np.ndarray) -> None:
+def _frame_volume(
+    position: np.ndarray, sides: np.ndarray, margins: np.ndarray, open_axes: np.ndarray, seen: np.ndarray
+) -> None:
     """Mark the cells outside the imaged volume as unseen, and measure positions from its corner."""
     for frame in range(len(seen)):
         for axis in range(3):
             along, in_view, low, high = position[frame, axis], seen[frame], margins[axis], sides[axis] - margins[axis]
+            anywhere = open_axes[axis]
             for cell in range(len(along)):
-                in_view[cell] &= (along[cell] >= low) & (along[cell] <= high)
+                in_view[cell] &= anywhere | ((along[cell] >= low) & (along[cell] <= high))
                 along[cell] -= low
 
 
@@ -137,47 +160,62 @@ def _write_whole(film: Film, stays: np.ndarray, counting: np.ndarray, interval: 
 
 
 @kernel
-def _write_like(
-    film: Film,
-    stays: np.ndarray,
-    starts: np.ndarray,
-    offsets: np.ndarray,
-    least_net: float,
-    interval: float,
-    out: Output,
-) -> None:
-    """Cut one track to the pattern of each real one, whose frames since its start are in `offsets`.
+def _write_like(stage: Stage, movie: int, film: Film, stays: np.ndarray, starts: np.ndarray, out: Output) -> None:
+    """Cut one track to the pattern of each real one, whose frames since its start are in `pattern_offsets`.
 
     The patterns come longest first. Each takes the shortest stay that can hold it, so that short tracks are
     still those of cells that left the volume. The rest of that stay can become another track, as when a tracker
-    loses a cell and finds it again. If no stay is long enough, the longest is used.
+    loses a cell and finds it again. If no stay is long enough, the longest is used, and with
+    `full_length` its cell is followed out of view.
     """
-    frames = len(film.presence)
+    frames, offsets, interval = len(film.presence), stage.pattern_offsets, stage.intervals[movie]
     heads, following = np.full(frames + 1, END, np.int64), np.empty(len(stays), np.int64)
     for stay in range(len(stays)):
         following[stay], heads[stays[stay, 2]] = heads[stays[stay, 2]], stay
-    shortest = offsets[starts[-1] - 1] + 1
+    least = 1 if stage.full_length else offsets[starts[-1] - 1] + 1
     for pattern in range(len(starts) - 1):
         wanted = offsets[starts[pattern] : starts[pattern + 1]]
         while True:  # each turn uses up at least one frame of a stay
-            length = _best_fit(heads, wanted[-1] + 1, shortest)
+            length = _best_fit(heads, wanted[-1] + 1, least)
             if length == END:
+                if stage.full_length:
+                    _write_beyond(stage, movie, film, pattern % stage.cells[movie], 0, wanted, out)
                 break
             stay, kept = heads[length], wanted[: np.searchsorted(wanted, length)]
             cell, first, used = stays[stay, 0], stays[stay, 1], kept[-1] + 1
             heads[length] = following[stay]
             stays[stay, 1], following[stay], heads[length - used] = first + used, heads[length - used], stay
-            if _net(film, cell, first, first + used - 1) >= least_net:
+            if stage.full_length and len(kept) < len(wanted):
+                if _write_beyond(stage, movie, film, cell, min(first, frames - 1 - wanted[-1]), wanted, out):
+                    break
+            elif _net(film, cell, first, first + used - 1) >= stage.least_net:
                 _write(film, cell, first, kept, interval, out)
                 break
 
 
 @inlined
-def _best_fit(heads: np.ndarray, wanted: int, shortest: int) -> int:
+def _write_beyond(
+    stage: Stage, movie: int, film: Film, cell: int, first: int, offsets: np.ndarray, out: Output
+) -> bool:
+    """Write a track that may leave the view and come round the space. False means that the filter dropped it."""
+    start, squares = out.filled[0], 0.0
+    _write(film, cell, first, offsets, stage.intervals[movie], out)
+    for axis in range(3):
+        along, wraps = out.position[axis, start : out.filled[0]], F(not stage.open_axes[axis])
+        for point in range(1, len(along)):
+            along[point] = along[point - 1] + shortest(along[point] - along[point - 1], stage.sides[movie, axis], wraps)
+        squares += (along[-1] - along[0]) ** 2
+    if np.sqrt(squares) < stage.least_net:
+        out.filled[0], out.filled[1] = start, out.filled[1] - 1
+    return bool(out.filled[0] > start)
+
+
+@inlined
+def _best_fit(heads: np.ndarray, wanted: int, least: int) -> int:
     for length in range(wanted, len(heads)):
         if heads[length] != END:
             return length
-    for length in range(wanted - 1, shortest - 1, -1):
+    for length in range(wanted - 1, least - 1, -1):
         if heads[length] != END:
             return length
     return END

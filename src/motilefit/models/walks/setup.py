@@ -15,14 +15,16 @@ from ...data.steps import Steps
 from ...data.tracks import Tracks
 from ...data.units import Duration, to_hours
 from ...running.memory import require_memory
+from .faces import open_axes, pinned_share
 from .stage import Stage
 
 PAPER_MARGIN, PAPER_TOP_SPEED = 0.1, 25.0
-PAPER_TYPICAL_SPEED = 7.5
+PAPER_TYPICAL_SPEED, PAPER_DIAMETER = 7.5, 7.0
 MOST_POINTS = 100_000_000  # cells × frames, over the movies of one data set
 #: The share of the space that cells may fill. Placing them one by one jams at 0.55 in 2D and 0.38 in 3D.
 _FULLEST = {2: 0.5, 3: 0.33}
 _BYTES_A_POINT = 40  # at the peak of simulating and measuring one data set
+_BYTES_A_STEP = 32
 _COLUMNS_A_CELL = 6
 _FEWEST_IN_VIEW = 8
 _LOCALISATION_ERRORS = 20  # µm, by which recorded points may lie beyond the imaged volume
@@ -36,6 +38,7 @@ class Setup(NamedTuple):
     top_speed: float
     cell_diameter: float
     design: dict[str, Any]
+    step: float | None = None  # minutes, if the cells do not step once a frame
 
 
 class _Scene(NamedTuple):
@@ -98,15 +101,55 @@ def speed_scales(tracks: Tracks) -> tuple[float, float]:
     return float(np.sqrt(np.mean(np.minimum(speeds, fastest) ** 2))), fastest
 
 
-def mirroring(tracks: Tracks, cell_diameter: float, typical_speed: float, top_speed: float) -> Setup:
-    """Film cells of this size and these speeds as `tracks` were filmed."""
+def mirroring(
+    tracks: Tracks, cell_diameter: float, typical_speed: float, top_speed: float, *, full_length: bool = False
+) -> Setup:
+    """Film cells of this size and these speeds as `tracks` were filmed.
+
+    With `full_length` every track is as long as its real one, cells are lost only at those faces at which real ones
+    were, and a stack is deepened to hold the cells that were recorded in its first or last slice.
+    """
     diameter = number_from_zero(cell_diameter, "cell_diameter")
     scenes = [_scene_of(movie, diameter, filtered=tracks.min_displacement > 0) for movie in _movies_of(tracks)]
-    stage = _stage(scenes, diameter, PAPER_MARGIN, periodic=True, least_net=float(tracks.min_displacement))
+    unbounded = open_axes(tracks.movies) & full_length
+    if full_length and (pinned := pinned_share(tracks.movies)):
+        scenes = [_deepened(scene, 1 / (1 - min(pinned, 0.6))) for scene in scenes]
+    margins = PAPER_MARGIN * ~unbounded[: tracks.dimensions]
+    stage = _stage(scenes, diameter, margins, periodic=True, least_net=float(tracks.min_displacement))
+    stage = stage._replace(open_axes=unbounded, full_length=full_length)
     origins = np.array([np.pad(scene.origin, (0, 3 - tracks.dimensions)) for scene in scenes])
     design = tracks.design() | {name: _about(tracks.sizes()[name]) for name in ("tracks", "points")}
     design["points"]["from"] //= 4  # simulated tracks fall short if their cells leave the volume too fast
     return Setup(stage, origins, tracks.names, typical_speed, positive_number(top_speed, "top_speed"), diameter, design)
+
+
+def diameter_with_room(tracks: Tracks, diameter: float) -> float:
+    """This diameter or, if the cells of some movie are too crowded for it, one at which they can still move."""
+    scenes = [_scene_of(movie, diameter, filtered=False) for movie in _movies_of(tracks)]
+    filled = max(scene.in_view / scene.size.prod() for scene in scenes) * _cell_size(diameter, tracks.dimensions)
+    excess = filled / _FULLEST[tracks.dimensions]
+    return (
+        diameter if excess <= 1 else diameter_with_room(tracks, diameter / (1.25 * excess) ** (1 / tracks.dimensions))
+    )
+
+
+def with_step(setup: Setup, step: float | None) -> Setup:
+    """The same movies, of cells that take a step every `step` minutes."""
+    if step is not None:
+        stage = setup.stage
+        positions = stage.cells @ (stage.frames * stage.intervals) / step
+        if positions > MOST_POINTS:
+            raise ValueError(
+                f"With a step of {step:g} min these movies need {positions:,.0f} simulated positions, and the limit "
+                f"is {MOST_POINTS:,}. Give a longer step."
+            )
+        require_memory(_BYTES_A_STEP * positions, f"Movies with a step of {step:g} min", "Give a longer step.")
+    return setup._replace(step=step)
+
+
+def _deepened(scene: _Scene, factor: float) -> _Scene:
+    size = scene.size * (1, 1, factor)
+    return scene._replace(origin=scene.origin - (size - scene.size) / 2, size=size)
 
 
 def _movies_of(tracks: Any) -> tuple[Movie, ...]:
@@ -128,7 +171,8 @@ def _extent(side: float, cells: int) -> dict[str, int]:
 
 
 def stage_fingerprint(stage: Stage) -> str:
-    return fingerprint([np.ravel(part) for part in stage])
+    """Results hold this, so the fields that only `full_length` sets count only with it."""
+    return fingerprint([np.ravel(part) for part in (stage if stage.full_length else stage[:-2])])
 
 
 def _wrong_links(movie: Movie) -> np.ndarray:
@@ -178,7 +222,7 @@ def _cell_size(diameter: float, dimensions: int) -> float:
     return math.pi / 4 * diameter**2 if dimensions == 2 else math.pi / 6 * diameter**3
 
 
-def _stage(scenes: Sequence[_Scene], cell_diameter: float, margin: float, *, periodic: bool, least_net: float) -> Stage:
+def _stage(scenes: Sequence[_Scene], cell_diameter: float, margin: Any, *, periodic: bool, least_net: float) -> Stage:
     diameter, size = number_from_zero(cell_diameter, "cell_diameter"), np.array([scene.size for scene in scenes])
     dimensions = size.shape[1]
     density = np.array([scene.in_view for scene in scenes]) / size.prod(axis=1)
@@ -218,4 +262,6 @@ def _stage(scenes: Sequence[_Scene], cell_diameter: float, margin: float, *, per
         pattern_starts=offsets([len(pattern) for pattern in patterns]),
         pattern_offsets=np.concatenate([[], *patterns]).astype(np.int32),
         least_net=least_net,
+        open_axes=np.zeros(3, bool),
+        full_length=False,
     )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..ranges import Parameter, Range
-from .steering import Rule, rule_address, steer_brownian, steer_correlated, steer_levy
+from .steering import Rule, steer_brownian, steer_correlated, steer_levy
 from .walk import Walk
 
 Bounds = Mapping[str, Range]
@@ -26,7 +26,7 @@ def _size(high: float, units: str, widest: Range = (0.0, 1e6)) -> Parameter:
     return Parameter(0.0, high, units, possible=(0.0, 1e6), widest=widest)
 
 
-class _CompiledWalk(Walk):
+class CompiledWalk(Walk):
     """A walk whose rule is compiled."""
 
     #: The function in `steering.py`, and whether it gives turns or headings.
@@ -69,14 +69,13 @@ class _CompiledWalk(Walk):
     def _rule_for(self, theta: np.ndarray, seeds: np.ndarray) -> Rule:
         if self._steers_itself():
             return super()._rule_for(theta, seeds)
-        numbers = self._numbers(self._columns(theta, self._rule)).astype("f4", order="C")
-        return Rule(rule_address(type(self)._steering), self._relative, self.steps_a_frame, numbers, np.empty(0, "f4"))
+        return self._rule_with(type(self)._steering, self._relative, self._numbers(self._columns(theta, self._rule)))
 
     def _numbers(self, theta: np.ndarray) -> np.ndarray:
         return theta
 
 
-class Brownian(_CompiledWalk):
+class Brownian(CompiledWalk):
     """Each step has a new uniform heading, and the speed abs(G(0, `speed_sd`)). See `Walk` for the options."""
 
     _steering = steer_brownian
@@ -86,11 +85,11 @@ class Brownian(_CompiledWalk):
         return {"speed_sd": _size(2 * self.typical_speed, _SPEED)}
 
 
-class LevyWalk(_CompiledWalk):
+class LevyWalk(CompiledWalk):
     """Straight runs with uniform headings. See `Walk` for the options.
 
     A run's speed and its duration are each the size of a symmetric stable draw, with their own alpha and scale.
-    The speed is at most 4 times `top_speed`. Time advances in tenths of a frame.
+    The speed is at most 4 times `top_speed`. Time advances in tenths of a `step`.
     """
 
     _steering = steer_levy
@@ -105,14 +104,14 @@ class LevyWalk(_CompiledWalk):
             "speed_alpha": alpha,
             "speed_scale": _size(1.5 * self.typical_speed, _SPEED),
             "run_alpha": alpha,
-            "run_scale": _size(6 * self.frame_interval, "min"),
+            "run_scale": _size(6 * self.step, "min"),
         }
 
     def _numbers(self, theta: np.ndarray) -> np.ndarray:
         return np.column_stack([theta, np.full(len(theta), _FASTEST_RUN * self.top_speed)])
 
 
-class _CorrelatedWalk(_CompiledWalk):
+class _CorrelatedWalk(CompiledWalk):
     """The four correlated walks are one rule, with some of its parameters switched off."""
 
     _steering = steer_correlated
@@ -121,7 +120,7 @@ class _CorrelatedWalk(_CompiledWalk):
 
     @cached_property
     def _rule(self) -> Mapping[str, Parameter]:
-        speed, half_turn = self.typical_speed, 180 / self.frame_interval
+        speed, half_turn = self.typical_speed, 180 / self.step
         # A mean turn of over 180° a step is a smaller one to the other side, unless speed damps it. Nothing tells
         # still larger spreads apart, since they all make the turns uniform.
         turns = (0.0, 3 * half_turn)

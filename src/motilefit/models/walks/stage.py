@@ -23,6 +23,8 @@ class Stage(NamedTuple):
     pattern_starts: np.ndarray
     pattern_offsets: np.ndarray
     least_net: float
+    open_axes: np.ndarray  # for x, y and z, whether cells are followed however far they go
+    full_length: bool  # whether a mirrored track goes on out of view if no cell stays in view for long enough
 
 
 class Volume(NamedTuple):

@@ -1,7 +1,8 @@
-"""The rules of the walks: what each cell would do in one frame if nothing were in its way.
+"""The rules of the walks: what each cell would do in one step if nothing were in its way.
 
-A rule fills `moves[step, :, cell]` with a length and a vector. If the rule is relative, the vector is the new
-heading in a frame whose first axis is the old one. Otherwise it is the new heading itself, or 0 to keep going.
+A step is one or more moves. A rule fills `moves[move, :, cell]` with a length and a vector.
+If the rule is relative, the vector is the new heading in a frame whose first axis is the old one. Otherwise it is the
+new heading itself, or 0 to keep going.
 
 The kernel knows a rule only by its address, so a new walk is one more function like those here.
 """
@@ -24,8 +25,10 @@ class Rule(NamedTuple):
 
     address: int
     relative: bool
-    steps: int  # in a frame
-    numbers: np.ndarray  # a row for each draw
+    moves: int  # in a step
+    step: np.ndarray  # (draws, movies), in minutes
+    usual_speed: np.ndarray  # (draws, movies)
+    numbers: np.ndarray  # (draws, movies, numbers)
     given: np.ndarray  # any moves that were drawn in Python, for one movie and draw after another
 
 
@@ -38,7 +41,8 @@ class Steering(NamedTuple):
     flat: bool
     moves: np.ndarray
     words: np.ndarray  # room for a random word for each cell
-    traits: np.ndarray  # four numbers for each cell, which last
+    traits: np.ndarray  # ten numbers for each cell, which last
+    persistence: np.ndarray  # the factor that parts have put on each cell's memory of its direction
     waits: np.ndarray  # a count for each cell, which lasts
     runs: np.ndarray  # moves that were drawn ahead, with room for their words and a count of those that are spent
     run_words: np.ndarray
@@ -46,7 +50,7 @@ class Steering(NamedTuple):
 
 
 class Frame(NamedTuple):
-    """What a rule is told before each frame. It returns the next `state`."""
+    """What a rule is told before each step. It returns the next `state`."""
 
     number: int  # from 1
     headings: np.ndarray  # (3, cells)
@@ -55,14 +59,14 @@ class Frame(NamedTuple):
 
 _ROW, _TABLE, _CUBE = numba.float32[::1], numba.float32[:, ::1], numba.float32[:, :, ::1]
 _WORDS, _COUNTS = numba.uint64[::1], numba.int64[::1]
-_STEERING = (_ROW, _CUBE, numba.float32, numba.boolean, _CUBE, _WORDS, _TABLE, _COUNTS, _TABLE, _WORDS, _COUNTS)
+_STEERING = (_ROW, _CUBE, numba.float32, numba.boolean, _CUBE, _WORDS, _TABLE, _ROW, _COUNTS, _TABLE, _WORDS, _COUNTS)
 _RULE = numba.uint64(
     numba.types.NamedTuple(_STEERING, Steering), numba.types.NamedTuple((numba.int64, _TABLE, numba.uint64), Frame)
 )
 _call_rule = caller(_RULE)
 
 
-def _rule(function: Any) -> Any:
+def walk_rule(function: Any) -> Any:
     """A rule allocates nothing, so it needs none of the slow reference counts."""
     return kernel(function, _nrt=False)
 
@@ -81,10 +85,10 @@ def follow_rule(rule: Rule, steering: Steering, frame: int, headings: np.ndarray
 def make_steering(
     numbers: np.ndarray, given: np.ndarray, dt: F, flat: bool, cells: int, lanes: int, steps: int
 ) -> Steering:
-    moves, words, traits = np.zeros((steps, 4, lanes), F), np.empty(lanes, np.uint64), np.empty((4, lanes), F)
+    moves, words, traits = np.zeros((steps, 4, lanes), F), np.empty(lanes, np.uint64), np.empty((10, lanes), F)
     runs, run_words = np.empty((5, RUNS_AT_ONCE), F), np.empty(2 * RUNS_AT_ONCE, np.uint64)
     waits, spent = np.zeros(cells, np.int64), np.full(1, RUNS_AT_ONCE)
-    return Steering(numbers, given, dt, flat, moves, words, traits, waits, runs, run_words, spent)
+    return Steering(numbers, given, dt, flat, moves, words, traits, np.ones(lanes, F), waits, runs, run_words, spent)
 
 
 @vectorised
@@ -95,7 +99,7 @@ def _turn(angle: F, plane: F, flat: bool) -> tuple[F, F, F]:
     return cosine, sine * ((F(1) if plane < F(0.5) else F(-1)) if flat else across), F(0) if flat else sine * up
 
 
-@_rule
+@walk_rule
 def steer_brownian(steering: Steering, frame: Frame) -> Word:
     speed_sd, dt, flat, words, moves = steering.numbers[0], steering.dt, steering.flat, steering.words, steering.moves
     state = fill_words(words, frame.state)
@@ -118,7 +122,7 @@ def _draw_traits(rule: np.ndarray, words: np.ndarray, traits: np.ndarray, state:
     return state
 
 
-@_rule
+@walk_rule
 def steer_correlated(steering: Steering, frame: Frame) -> Word:
     """All four correlated walks. An infinite `top_speed` switches off the effect of speed on turning."""
     dt, flat, words, moves, traits = steering.dt, steering.flat, steering.words, steering.moves, steering.traits
@@ -131,6 +135,7 @@ def steer_correlated(steering: Steering, frame: Frame) -> Word:
         speed = abs(traits[0, cell] + traits[1, cell] * first)
         damping = max(F(0), F(1) - inverse * exp(beta * log(speed * per_top + F(1e-30))))
         angle = (traits[2, cell] + traits[3, cell] * second) * damping * per_degree
+        angle /= np.sqrt(steering.persistence[cell])
         moves[0, 0, cell] = speed * dt
         moves[0, 1, cell], moves[0, 2, cell], moves[0, 3, cell] = _turn(angle, uniform(words[cell], 44, 20), flat)
     return state
@@ -149,20 +154,20 @@ def stable(alpha: F, word: Word) -> F:
 
 @inlined
 def _draw_runs(rule: np.ndarray, dt: F, flat: bool, words: np.ndarray, runs: np.ndarray, state: Word) -> Word:
-    """Fill `runs` with a step length, a heading and a number of steps for each."""
+    """Fill `runs` with a step length, a heading and a duration in moves for each."""
     state = fill_words(words, state)
     speed_alpha, speed_scale, run_alpha, run_steps, fastest = rule[0], rule[1], rule[2], rule[3] / dt, rule[4]
     for run in range(RUNS_AT_ONCE):
         runs[0, run] = min(speed_scale * stable(speed_alpha, words[run]), fastest) * dt
     for run in range(RUNS_AT_ONCE):
-        runs[4, run] = min(np.floor(run_steps * stable(run_alpha, words[RUNS_AT_ONCE + run])) + F(1), F(1e9))
+        runs[4, run] = run_steps * stable(run_alpha, words[RUNS_AT_ONCE + run])
     for run in range(RUNS_AT_ONCE):
         around, up = uniform(words[run], 46, 18), uniform(words[RUNS_AT_ONCE + run], 46, 18)
         runs[1, run], runs[2, run], runs[3, run] = direction(around, up, flat)
     return state
 
 
-@_rule
+@walk_rule
 def steer_levy(steering: Steering, frame: Frame) -> Word:
     """`waits` counts each cell's steps until its next run."""
     rule, dt, flat, words, moves = steering.numbers, steering.dt, steering.flat, steering.run_words, steering.moves
@@ -180,7 +185,8 @@ def steer_levy(steering: Steering, frame: Frame) -> Word:
                 state, used = _draw_runs(rule, dt, flat, words, runs, state), 0
             for part in range(4):
                 moves[Word(step), part, cell] = runs[part, Word(used)]
-            step, used = step + max(np.int64(runs[4, Word(used)]), 1), used + 1
+            length = min(np.floor(runs[4, Word(used)] * steering.persistence[cell]) + F(1), F(1e9))
+            step, used = step + max(np.int64(length), 1), used + 1
         waits[cell] = step - steps
     for step in range(1, steps):
         now, before = moves[step], moves[step - 1]
@@ -190,12 +196,12 @@ def steer_levy(steering: Steering, frame: Frame) -> Word:
     return state
 
 
-@_rule
+@walk_rule
 def steer_by_given_turns(steering: Steering, frame: Frame) -> Word:
     return _steer_as_given(steering, frame, True)
 
 
-@_rule
+@walk_rule
 def steer_by_given_headings(steering: Steering, frame: Frame) -> Word:
     return _steer_as_given(steering, frame, False)
 
@@ -210,7 +216,8 @@ def _steer_as_given(steering: Steering, frame: Frame, relative: bool) -> Word:
         for cell in range(given.shape[2]):
             vector = given[step, 1, cell], given[step, 2, cell], given[step, 3, cell]
             if relative:
-                vector = _turn(vector[0] * dt / F(360), uniform(words[cell], 0, 23), flat)
+                angle = vector[0] * dt / F(360) / np.sqrt(steering.persistence[cell])
+                vector = _turn(angle, uniform(words[cell], 0, 23), flat)
             moves[step, 0, cell] = given[step, 0, cell] * dt
             moves[step, 1, cell], moves[step, 2, cell], moves[step, 3, cell] = vector
     return state

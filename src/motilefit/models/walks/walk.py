@@ -9,16 +9,29 @@ import numpy as np
 from ..._jit import is_ours
 from ...data.track_batch import TrackBatch
 from ...data.tracks import Tracks
-from ...data.units import Duration
+from ...data.units import Duration, to_hours
 from ...running.progress import compilation_bar
 from ...running.seeds import Streams
 from ..base import as_row
 from ..compiled import CompiledModel
+from ..parts.assembly import Added
+from ..parts.for_walks.candidates import candidates
 from ..parts.hooks import WALK_HOOKS
 from ..ranges import Range, Ranges
 from .imaging import Output
-from .kernel import run_walk
-from .setup import PAPER_MARGIN, PAPER_TOP_SPEED, Setup, in_silico, mirroring, speed_scales, stage_fingerprint
+from .kernel import count_steps, run_walk
+from .setup import (
+    PAPER_DIAMETER,
+    PAPER_MARGIN,
+    PAPER_TOP_SPEED,
+    Setup,
+    diameter_with_room,
+    in_silico,
+    mirroring,
+    speed_scales,
+    stage_fingerprint,
+    with_step,
+)
 from .steering import Rule, rule_address, steer_by_given_headings, steer_by_given_turns
 
 _BATCH_BYTES = 12_000_000
@@ -33,6 +46,9 @@ _STATISTICS = (
     "robust_displacement_autocorrelation",
     "robust_step_autocorrelation",
     "robust_msd_growth",
+    "mean_velocity",
+    "convergence",
+    "axis_balance",
 )
 
 
@@ -64,9 +80,12 @@ class Walk(CompiledModel):
         The imaged x, y and z in µm, or x and y for a 2D walk.
     cells : int
         How many are in view at the start, on average.
-    cell_diameter : float
-        In µm. With 0, cells pass through each other.
+    cell_diameter : float, optional
+        In µm. With 0, cells pass through each other. By default it is 7, and 0 for `PersistentWalk`.
     frame_interval, duration : time
+    step : time, optional
+        How often a cell turns and draws a new speed, which by default is once a frame. Give it to film the same
+        cells at several frame intervals.
     replicates : int
         The movies in one data set.
     margin : float
@@ -82,32 +101,38 @@ class Walk(CompiledModel):
     _setup: Setup
     _hooks = WALK_HOOKS
     statistics: Sequence[Any] = _STATISTICS
-    #: How many steps a cell takes from one frame to the next.
+    #: How many moves make up a `step`.
     steps_a_frame = 1
+    _usual_diameter = PAPER_DIAMETER
+    #: See `mirroring`.
+    _full_length = False
 
     def __init__(
         self,
         *,
         volume: Sequence[float] = (412, 412, 100),
         cells: int = 100,
-        cell_diameter: float = 7,
+        cell_diameter: float | None = None,
         frame_interval: Duration = "30 s",
         duration: Duration = "30 min",
+        step: Duration | None = None,
         replicates: int = 10,
         margin: float = PAPER_MARGIN,
         periodic: bool = False,
         top_speed: float = PAPER_TOP_SPEED,
         bounds: Mapping[str, tuple[float, float]] | None = None,
     ) -> None:
-        options = {name: value for name, value in locals().items() if name not in ("self", "bounds")}
-        self._start(in_silico(**options), bounds)
+        cell_diameter = self._usual_diameter if cell_diameter is None else cell_diameter
+        options = {name: value for name, value in locals().items() if name not in ("self", "step", "bounds")}
+        self._start(with_step(in_silico(**options), _minutes(step)), bounds)
 
     @classmethod
     def like(
         cls,
         tracks: Tracks,
         *,
-        cell_diameter: float = 7,
+        cell_diameter: float | None = None,
+        step: Duration | None = None,
         top_speed: float | None = None,
         bounds: Mapping[str, tuple[float, float]] | None = None,
     ) -> Self:
@@ -118,12 +143,24 @@ class Walk(CompiledModel):
 
         Parameters
         ----------
+        cell_diameter : float, optional
+            By default the walk's usual one, or less if the cells are too crowded for that.
         top_speed : float, optional
             By default the 99.9th percentile of the observed speeds.
         """
-        (typical, fastest), walk = speed_scales(tracks), cls.__new__(cls)
-        walk._start(mirroring(tracks, cell_diameter, typical, fastest if top_speed is None else top_speed), bounds)
+        walk = cls.__new__(cls)
+        walk._start(cls._setup_like(tracks, cell_diameter, step, top_speed), bounds)
         return walk
+
+    @classmethod
+    def _setup_like(cls, tracks: Tracks, diameter: float | None, step: Duration | None, top: float | None) -> Setup:
+        typical, fastest = speed_scales(tracks)
+        diameter = diameter_with_room(tracks, cls._usual_diameter) if diameter is None else diameter
+        return cls._filmed_as(tracks, diameter, typical, fastest if top is None else top, _minutes(step))
+
+    @classmethod
+    def _filmed_as(cls, tracks: Tracks, diameter: float, typical: float, top: float, step: float | None) -> Setup:
+        return with_step(mirroring(tracks, diameter, typical, top, full_length=cls._full_length), step)
 
     def _start(self, setup: Setup, given: Mapping[str, Range] | None) -> None:
         self.__dict__["_setup"] = setup
@@ -133,14 +170,26 @@ class Walk(CompiledModel):
         self.require_possible(np.array(list(self.bounds.values()), float).T)
 
     def for_data(self, tracks: Tracks) -> Self:
-        """The same cells, with the same `cell_diameter`, `top_speed` and bounds, filmed as other tracks were."""
-        return self._changed(_setup=mirroring(tracks, self._setup.cell_diameter, self.typical_speed, self.top_speed))
+        """The same cells, with their `cell_diameter`, `step`, `top_speed` and bounds, filmed as other tracks were."""
+        cells = self._setup.cell_diameter, self.typical_speed, self.top_speed, self._setup.step
+        return self._changed(_setup=self._filmed_as(tracks, *cells))
+
+    def parts_to_try(self, data: Tracks) -> Sequence[Any]:
+        """The built-in parts that such tracks could need, other than those whose parameters the walk has."""
+        return [part for part in candidates(data) if set(self.parameters).isdisjoint(part.parameters_for(self))]
+
+    def _with(self, added: Added) -> Self:
+        """Parts act in the order in which they were added, but for built-in ones that must come early or late."""
+        walk = super()._with(added)
+        return walk._changed(_parts=tuple(sorted(walk._parts, key=lambda each: getattr(each.part, "_turn", 0))))
 
     @classmethod
     def _restored(cls, settings: Mapping[str, Any], data: Any) -> Self:
         if "cell_diameter" in settings:
             walk = cls.__new__(cls)
-            setup = mirroring(data, settings["cell_diameter"], settings["typical_speed"], settings["top_speed"])
+            setup = cls._filmed_as(
+                data, settings["cell_diameter"], settings["typical_speed"], settings["top_speed"], settings.get("step")
+            )
             walk.__dict__.update(
                 _setup=setup, bounds=Ranges(settings["bounds"]), _chosen=frozenset(settings["chosen bounds"])
             )
@@ -196,6 +245,15 @@ class Walk(CompiledModel):
         return float(self._setup.stage.intervals.min())
 
     @property
+    def step(self) -> float:
+        """The minutes for which a cell keeps its speed and heading. By default it is `frame_interval`."""
+        return self._setup.step or self.frame_interval
+
+    @property
+    def dimensions(self) -> int:
+        return 2 if self._setup.stage.flat else 3
+
+    @property
     def largest_batch(self) -> int:
         """How many draws `simulate_batch` can be given while its arrays stay small."""
         return max(1, _BATCH_BYTES // (20 * int(self._setup.stage.cells @ self._setup.stage.frames)))
@@ -207,11 +265,14 @@ class Walk(CompiledModel):
         stage = self._setup.stage
         sizes = {"cells": stage.cells.tolist(), "frames": stage.frames.tolist(), "movies": stage_fingerprint(stage)}
         speeds = {"top_speed": self.top_speed, "typical_speed": self.typical_speed}
-        return {**super().settings(), **sizes, **speeds, "cell_diameter": self._setup.cell_diameter}
+        return {**super().settings(), **sizes, **speeds, **self._cells()}
 
     def assumptions(self) -> dict[str, Any]:
         speed = {"top_speed": self.top_speed} if self._reads_top_speed() else {}
-        return {**super().assumptions(), "cell_diameter": self._setup.cell_diameter, **speed}
+        return {**super().assumptions(), **self._cells(), **speed}
+
+    def _cells(self) -> dict[str, float]:
+        return {"cell_diameter": self._setup.cell_diameter, **({"step": self.step} if self._setup.step else {})}
 
     def _reads_top_speed(self) -> bool:
         """A user's `steer` may."""
@@ -239,8 +300,8 @@ class Walk(CompiledModel):
         parts = steers if len(steers.address) else None, self._calls("record_points"), self._values(theta)
         with self._naming_parts():
             run_walk(stage, origins, rule, *parts, seeds, out, movie_tracks)
-        spans, dimensions = out.spans[: out.filled[1]], 2 if stage.flat else 3
-        return TrackBatch(position, frame, time, spans, movie_tracks, stage.intervals, origins, dimensions)
+        spans = out.spans[: out.filled[1]]
+        return TrackBatch(position, frame, time, spans, movie_tracks, stage.intervals, origins, self.dimensions)
 
     def _rule_for(self, theta: np.ndarray, seeds: np.ndarray) -> Rule:
         """Draw every move with `steer`, for the kernel to carry out."""
@@ -248,23 +309,36 @@ class Walk(CompiledModel):
         for row, seed in zip(theta.tolist(), seeds.tolist(), strict=True):
             parameters, generator = dict(zip(self.parameters, row, strict=True)), np.random.default_rng(seed)
             for cells, frames, interval in zip(stage.cells, stage.frames, stage.intervals, strict=True):
-                count, dt = int(frames - 1) * self.steps_a_frame, float(interval) / self.steps_a_frame
-                steps = Steps(count, int(cells), dt, 2 if stage.flat else 3)
+                step = self._setup.step or float(interval)
+                count = count_steps(frames, interval, step) * self.steps_a_frame
+                steps = Steps(count, int(cells), step / self.steps_a_frame, self.dimensions)
                 steering = self.steer(MappingProxyType(parameters), steps, generator)
                 moves.append(_as_moves(steering, steps, type(self).__name__).ravel())
                 turns.add("turn" in steering)
         if len(turns) > 1:
             raise ValueError(f"{type(self).__name__}.steer must always return turn, or always heading.")
         relative = turns.pop()
-        address = rule_address(steer_by_given_turns if relative else steer_by_given_headings)
-        return Rule(address, relative, self.steps_a_frame, np.empty((len(theta), 0), "f4"), np.concatenate(moves))
+        function = steer_by_given_turns if relative else steer_by_given_headings
+        return self._rule_with(function, relative, np.empty((len(theta), 0)))._replace(given=np.concatenate(moves))
+
+    def _rule_with(self, function: Any, relative: bool, numbers: np.ndarray) -> Rule:
+        """A rule whose `numbers`, a row for each draw, hold in every movie."""
+        intervals = self._setup.stage.intervals
+        step = np.full((len(numbers), len(intervals)), self._setup.step or intervals)
+        by_movie = np.repeat(numbers[:, None].astype("f4"), len(intervals), axis=1)
+        usual = np.full(step.shape, self.typical_speed)
+        return Rule(rule_address(function), relative, self.steps_a_frame, step, usual, by_movie, np.empty(0, "f4"))
 
     def __repr__(self) -> str:
         stage = self._setup.stage
         return (
-            f"<{self.model_name()}: {len(stage.cells)} movies in {2 if stage.flat else 3}D, up to "
+            f"<{self.model_name()}: {len(stage.cells)} movies in {self.dimensions}D, up to "
             f"{stage.cells.max()} cells and {stage.frames.max()} frames>"
         )
+
+
+def _minutes(step: Duration | None) -> float | None:
+    return None if step is None else to_hours(step, "step") * 60
 
 
 def _as_moves(steering: Mapping[str, Any], steps: Steps, name: str) -> np.ndarray:

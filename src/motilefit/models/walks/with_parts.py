@@ -12,7 +12,7 @@ from ..vector_math import F
 from .motion import HEADING
 from .neighbours import END, Space, shortest
 from .stage import Volume
-from .steering import new_heading
+from .steering import Steering, new_heading
 
 _LONGEST_STEP = 1e9  # µm
 _MOST_BINS = 64  # along a side, in the search for neighbours
@@ -30,18 +30,36 @@ class Steered(NamedTuple):
     drift: np.ndarray
     neighbours: np.ndarray
     towards: np.ndarray
+    activity: np.ndarray
+    pace: np.ndarray
+    persistence: np.ndarray
+    usual_speed: float
     memory: np.ndarray
     random: Random
     move: np.ndarray  # (1, 4, lanes): the step that results, as a length and a direction
 
 
 @kernel
-def make_steered(calls: Calls, values: np.ndarray, volume: Volume, cells: int, lanes: int, seed: Word) -> Steered:
+def make_steered(
+    calls: Calls, values: np.ndarray, volume: Volume, steering: Steering, usual_speed: float, seed: Word
+) -> Steered:
+    cells, lanes = len(steering.waits), len(steering.words)
+    factors = np.ones(cells, F), np.ones(cells, F), steering.persistence[:cells], usual_speed
     position, heading = np.zeros((3, cells)), np.zeros((3, cells))
     drift, towards = np.zeros((3, cells)), np.zeros((3, cells))
     speed, neighbours, memory = np.zeros(cells), np.zeros(cells, np.int64), np.zeros((calls.memory[-1], cells))
     random, move = random_beside(seed, 1), np.zeros((1, 4, lanes), F)
-    return Steered(calls, values, volume, position, speed, heading, drift, neighbours, towards, memory, random, move)
+    shown = position, speed, heading, drift, neighbours, towards
+    return Steered(calls, values, volume, *shown, *factors, memory, random, move)
+
+
+@allocating
+def find_persistence(space: Space, steered: Steered, dt: float, state: np.ndarray) -> None:
+    """The rule plans a step before the parts see it. So they are shown the first in advance, and then forget it."""
+    random_state = steered.random.state[0]
+    _unpack(steered, steered.move[0], False, space.flat, dt, state)
+    _call_parts(space, steered, 0.0, dt, state)
+    steered.memory[:], steered.random.state[0] = 0.0, random_state
 
 
 @allocating
@@ -49,9 +67,18 @@ def plan_step(
     space: Space, steered: Steered, move: np.ndarray, relative: bool, time: float, dt: float, state: np.ndarray
 ) -> None:
     """Show the parts one step of the rule's moves, and leave what they make of it in `steered.move`."""
-    calls, volume, count = steered.calls, steered.volume, len(steered.speed)
     _unpack(steered, move, relative, space.flat, dt, state)
-    reach = 0.0
+    _call_parts(space, steered, time, dt, state)
+    if _pack(steered, space.flat, dt) > 0:
+        raise ValueError("steer left a value that is NaN or far too large, or a persistence that is not above 0")
+
+
+@kernel
+def _call_parts(space: Space, steered: Steered, time: float, dt: float, state: np.ndarray) -> None:
+    calls, volume, count, reach = steered.calls, steered.volume, len(steered.speed), 0.0
+    steered.activity[:] = 1
+    if time == 0:
+        steered.pace[:], steered.persistence[:] = 1, 1
     for part in range(len(calls.address)):
         if calls.reach[part] not in (0.0, reach):
             reach = calls.reach[part]
@@ -59,12 +86,11 @@ def plan_step(
         cells = Cells(
             *(time, dt, count, volume.dimensions, volume.low, volume.high),
             *(steered.position, steered.speed, steered.heading, steered.drift, steered.neighbours, steered.towards),
+            *(steered.activity, steered.pace, steered.persistence, steered.usual_speed),
             steered.memory[calls.memory[part] : calls.memory[part + 1]],
             steered.random,
         )
         call_with_cells(calls.address[part], own_values(calls, part, steered.values), cells)
-    if _pack(steered, space.flat, dt) > 0:
-        raise ValueError("steer left a speed, a heading or a drift that is NaN or far too large")
 
 
 @inlined
@@ -90,6 +116,9 @@ def _pack(steered: Steered, flat: bool, dt: float) -> int:
         x, y, z = F(heading[0, cell]), F(heading[1, cell]), F(heading[2, cell]) * depth
         per_size = F(1) / max(np.sqrt(x * x + y * y + z * z), F(1e-18))
         heading[0, cell], heading[1, cell], heading[2, cell] = x * per_size, y * per_size, z * per_size
+    for cell in range(len(steered.speed)):
+        steered.speed[cell] *= steered.pace[cell] * steered.activity[cell]
+        faulty += not steered.persistence[cell] > 0
     for axis in range(3):
         for cell in range(len(steered.speed)):
             move[1 + axis, cell] = (steered.speed[cell] * heading[axis, cell] + drift[axis, cell]) * dt

@@ -80,9 +80,9 @@ def find_model(
 
 def _base_for(data: Any, base: ModelInterface | None, cell_diameter: float | None) -> ModelInterface:
     if base is None:
-        return default_model(data)
+        return default_model(data, cell_diameter)
     if cell_diameter is not None:
-        raise ValueError("Give cell_diameter to the base, as in base=mf.PersistentWalk.like(tracks, cell_diameter=0).")
+        raise ValueError("Give cell_diameter to the base, as in its like(tracks, cell_diameter=0).")
     return as_model(base)
 
 

@@ -1,0 +1,1 @@
+"""The built-in parts for walks: what cells do, and what the microscope does to their tracks."""

@@ -1,0 +1,63 @@
+"""Positions that are recorded coarsely, as when cells are tracked by hand."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ...ranges import Parameter
+from ...vector_math import F, log
+from .base import AFTER_ERRORS, LAST, WalkPart, length
+
+
+class WholePixels(WalkPart):
+    """Positions are rounded to whole pixels or slices. It has no parameters.
+
+    Parameters
+    ----------
+    size : float or sequence of float
+        The µm of a pixel in x and y, or of each of x, y and perhaps z. An axis with 0 is not rounded.
+    """
+
+    statistics = ("still_steps",)
+    _turn = LAST
+
+    def __init__(self, size: float | Sequence[float]) -> None:
+        sizes = np.asarray([size, size] if np.isscalar(size) else size)
+        if (
+            sizes.shape not in ((2,), (3,))
+            or sizes.dtype.kind not in "iuf"
+            or not (np.isfinite(sizes) & (sizes >= 0)).all()
+        ):
+            raise ValueError(f"size is {size!r}, but it must be the µm of a pixel, or two or three such lengths.")
+        self.size = np.pad(sizes.astype(float), (0, 3 - len(sizes))).tolist()
+
+    def record_points(self: Any, points: Any) -> None:
+        for axis in range(points.dimensions):
+            position, size = points.position[axis], self.size[axis]
+            for cell in range(points.count if size > 0 else 0):
+                position[cell] = size * np.rint(position[cell] / size)
+
+
+class StillMarks(WalkPart):
+    """The mark on a cell is moved only once the cell is seen to have left it, so many steps are exactly 0.
+
+    In each frame the mark moves if the cell is further from it than an exponential draw of mean `mark_distance` (µm).
+    """
+
+    statistics = ("still_steps",)
+    memory = 3
+    _turn = AFTER_ERRORS
+
+    def parameters_for(self, model: Any) -> Mapping[str, Parameter]:
+        return {"mark_distance": length(model, 3)}
+
+    def record_points(self: Any, points: Any) -> None:
+        mark, position = points.memory, points.position
+        for cell in range(points.count):
+            squares = 0.0
+            for axis in range(3):
+                squares += (position[axis, cell] - mark[axis, cell]) ** 2
+            moves = points.time == 0 or squares >= (self.mark_distance * log(F(1 - points.random.uniform()))) ** 2
+            for axis in range(3):
+                position[axis, cell] = mark[axis, cell] = position[axis, cell] if moves else mark[axis, cell]

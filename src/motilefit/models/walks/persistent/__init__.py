@@ -1,0 +1,1 @@
+"""The persistent random walk, in continuous time."""
