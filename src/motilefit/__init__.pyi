@@ -31,9 +31,9 @@ from .stats.measures.profile import motility_profile as motility_profile
 from .studies.calibration import calibrate as calibrate
 from .studies.choice import choose_model as choose_model
 from .studies.cloning.stages import data_cloning as data_cloning
+from .studies.comparing.compare import compare_conditions as compare_conditions
 from .studies.design.ranking import compare_designs as compare_designs
 from .studies.finding.find import find_model as find_model
-from .studies.fitting.conditions import compare_conditions as compare_conditions
 from .studies.fitting.fit import fit as fit
 from .studies.heterogeneity.variation import heterogeneity as heterogeneity
 from .studies.information import information_gain as information_gain

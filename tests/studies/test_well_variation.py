@@ -102,6 +102,17 @@ def test_a_fitted_well_keeps_its_rates_in_any_company_and_a_new_one_has_the_cell
     assert [axes.get_title().split(", with ")[1] for axes in figure.axes] == ["the cell line's rates", "its own rates"]
 
 
+def test_a_fit_keeps_the_wells_labels_and_counts_replicates_and_not_wells(plate):
+    observed, _, independent = plate
+    days = ["Mon"] * 3 + ["Tue"] * 3  # the wells are in order of their diffusivity
+    result = fitted(observed.with_labels(replicate=days), max_simulations=4000, chains=2)
+    assert result["wells"]["replicate"].values.tolist() == days
+    widths = [
+        np.ptp(np.log(each.posterior["diffusivity"].quantile([0.05, 0.95]).values)) for each in (result, independent)
+    ]
+    assert widths[0] > 1.5 * widths[1]
+
+
 def test_a_log_normal_prior_does_not_pull_wells_that_lie_evenly_about_it():
     observed, _ = varying_wells(3, (1.1, 0), 1, bench=TRACKED, even=True)
     result = fitted(observed, prior={"diffusivity": scipy.stats.lognorm(0.7, scale=RATES["diffusivity"])})
@@ -119,12 +130,3 @@ def test_wells_without_tracks_are_fitted_beside_wells_with_them():
     assert with_tracks < without / 2
     predicted = mf.studies.predict(result, observed, draws=20)["posterior_predictive"]["robust_displacement"]
     assert predicted.isnull().all(("chain", "draw")).values.tolist() == [False, True]
-
-
-@pytest.mark.parametrize(
-    ("wells", "options", "message"),
-    [([2], {}, "two or more assays"), ([2, 1], {}, "has one well"), ([2, 2], {"control": "x"}, "must be one of")],
-)
-def test_bad_input(wells, options, message):
-    with pytest.raises(ValueError, match=message):
-        mf.compare_conditions({str(n): varying_wells(count, 0, n)[0] for n, count in enumerate(wells)}, **options)

@@ -1,11 +1,11 @@
 from .cloning.result import cloning_stage as cloning_stage
 from .cloning.stages import data_cloning as data_cloning
+from .comparing.compare import compare_conditions as compare_conditions
 from .design.assay import AssayDesign as AssayDesign
 from .design.assay import LabCost as LabCost
 from .design.optimising import optimise_design as optimise_design
 from .design.problem import DesignProblem as DesignProblem
 from .design.ranking import compare_designs as compare_designs
-from .fitting.conditions import compare_conditions as compare_conditions
 from .fitting.fit import fit as fit
 from .information import information_gain as information_gain
 from .predicting.forecasting import forecast as forecast

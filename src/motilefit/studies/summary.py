@@ -7,6 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from .._checks import interval_level
+from ..results.effects import effect_table
 from ..results.labels import ModelCard
 from ..results.posterior import to_tree
 from ..results.replicates import SPREAD, cell_line
@@ -31,7 +32,8 @@ def summary(result: Any, *, level: float = 0.95) -> pd.DataFrame:
         A row for each `quantity`, with its `estimate`, the `low` and `high` ends of its interval, and its `units`.
         A posterior's estimate is its median. A comparison's is the ratio to the control, or the difference for a
         signed quantity. It adds the `condition`, and whether that is `different`, in that the interval leaves out no
-        effect. Both are missing for a quantity that was not compared.
+        effect. Both are missing for a quantity that was not compared. A quantity's intervals hold for all of
+        the conditions at once. An interaction of two factors has rows like a condition's.
 
     Examples
     --------
@@ -51,7 +53,7 @@ def summary(result: Any, *, level: float = 0.95) -> pd.DataFrame:
     if "posterior" not in tree.children or "model" not in tree.attrs:
         raise ValueError("summary needs a posterior, a comparison or a motility profile that motilefit made.")
     if "comparison" in tree.children:
-        return _of_comparison(tree["posterior"].to_dataset(), level)
+        return _without_withheld(effect_table(tree, level), "low")
     draws, reported = cell_line(tree["posterior"]), ModelCard.from_json(tree.attrs["model"]).reported
     names = [*reported, *(name + SPREAD for name in reported if name + SPREAD in draws)]
     return pd.DataFrame([_row(name, draws[name], level) for name in names], columns=_COLUMNS)
@@ -69,17 +71,6 @@ def summary_table(result: Any) -> pd.DataFrame:
 
 def _row(name: str, draws: xr.DataArray, level: float) -> tuple[Any, ...]:
     return name, *np.quantile(draws, [0.5, (1 - level) / 2, (1 + level) / 2]), draws.attrs.get("units", "1")
-
-
-def _of_comparison(effects: xr.Dataset, level: float) -> pd.DataFrame:
-    rows = []
-    for condition in effects["condition"].to_numpy().tolist():
-        for name, draws in effects.sel(condition=condition).items():
-            quantity, kind = str(name).rsplit("_", 1)
-            _, middle, low, high, units = _row(quantity, draws, level)
-            no_effect, units = (1, "ratio") if kind == "ratio" else (0, units)
-            rows.append((condition, quantity, middle, low, high, units, not low <= no_effect <= high))
-    return _without_withheld(pd.DataFrame(rows, columns=["condition", *_COLUMNS, "different"]), "low")
 
 
 def _without_withheld(table: pd.DataFrame, bound: str) -> pd.DataFrame:

@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...models.interface import Scale
+from .axis import Axis
+from .evidence import under_prior
 from .grouping import Grouping
 from .interface import Populations
 from .random_effects import draw_means
@@ -42,3 +45,34 @@ def pool(
     shifts = unknowns @ slopes.T @ (weights / weights.sum(axis=0))
     centre[:, columns], matched[:, columns] = found.centre + shifts, found.matched + shifts
     return found._replace(centre=centre, matched=matched)
+
+
+class Measured(NamedTuple):
+    """By unit, in a quantity's own units. A unit that says nothing of it has NaN."""
+
+    value: np.ndarray
+    error: np.ndarray
+    #: Whether the unit allows a rate to be 0.
+    at_zero: np.ndarray
+
+
+def pool_measured(
+    measured: Measured, scale: Scale, size: float, grouping: Grouping, count: int, generator: np.random.Generator
+) -> Populations:
+    """With no prior, but that a rate is not below 0. `size` is the most that a signed quantity might be."""
+    value, error, at_zero = measured
+    known, slopes, unknowns = np.isfinite(value + error), np.zeros((len(value), 0)), np.zeros((count, 0))
+    if scale == "linear" or not known.any():
+        return pool(Estimates(value, error, slopes), grouping, IMPLAUSIBLE * max(size, 1e-100), unknowns, generator)
+
+    # A unit in which all values are 0 has an error of 0, though it could not have told a small rate from none.
+    error = np.where(value > 0, error, np.maximum(error, error[known & (error > 0)].min(initial=value[known].max())))
+    axis = Axis.of_rate(value[known], error[known], may_be_zero=bool(at_zero[known].any()))
+    estimates = Estimates(axis.places(value), error / np.hypot(value, axis.knee or 0), slopes)
+    found = pool(estimates, grouping, IMPLAUSIBLE, unknowns, generator)
+    for draws in (found.centre, found.matched):
+        for condition in np.unique(grouping.condition[known]):
+            allowed = np.array([0, max(draws[:, condition].max(), 1)])
+            above = under_prior(draws[:, condition], np.zeros_like, allowed)
+            draws[:, condition] = axis.values(above)
+    return found

@@ -10,13 +10,14 @@ from ...models.interface import Scale
 from ...running.seeds import Streams
 from ..information import PriorScale
 from ..prior import Prior
+from .axis import Axis
 from .estimates import IMPLAUSIBLE, Estimates, pool
 from .evidence import likelihoods, under_prior
 from .grouping import Grouping
 from .interface import Population, Populations
 
 _MOST_TRIES = 50
-#: A rate may be 0 if its interval starts below this share of where it ends.
+#: A rate may be 0 if its 95% interval starts below this share of where it ends.
 _NEAR_ZERO = 0.05
 
 
@@ -92,7 +93,9 @@ class NormalHierarchy:
         generator: np.random.Generator,
     ) -> Populations:
         bounds, is_log = self.prior.bounds[column], self.scales[column] == "log"
-        axis = _Axis.of_rate(units) if is_log else _Axis(None)
+        low, middle, high = np.transpose([np.quantile(values, [0.025, 0.5, 0.975]) for values in units])
+        may_be_zero = bool((low <= _NEAR_ZERO * high).any())
+        axis = Axis.of_rate(middle, (high - low) / 4, may_be_zero=may_be_zero) if is_log else Axis(None)
 
         def log_density(values: np.ndarray) -> np.ndarray:
             return np.log(np.maximum(self._marginals.marginal_density(column, np.clip(values, *bounds)), 1e-300))
@@ -125,33 +128,6 @@ class NormalHierarchy:
     @functools.cached_property
     def _prior_draws(self) -> np.ndarray:
         return self.prior.sample(4000, Streams(0).generator())
-
-
-class _Axis(NamedTuple):
-    """The scale on which a parameter's effects are normal.
-
-    For a rate it is the inverse hyperbolic sine: a log, which turns linear below the `knee`, where no unit could tell
-    the rate from 0. So 0 is an ordinary value (Durbin et al. 2002). With no knee, the scale is linear throughout.
-    """
-
-    knee: float | None
-
-    @classmethod
-    def of_rate(cls, units: list[np.ndarray]) -> "_Axis":
-        low, high = np.transpose([np.quantile(values, [0.025, 0.975]) for values in units])
-        if (low < _NEAR_ZERO * high).any():
-            return cls(max((high - low).min(), 1e-9 * high.max()))
-        return cls(max(_NEAR_ZERO * low.min(), 1e-100))
-
-    def places(self, values: np.ndarray) -> np.ndarray:
-        return values if self.knee is None else np.arcsinh(values / self.knee)
-
-    def values(self, places: np.ndarray) -> np.ndarray:
-        return places if self.knee is None else self.knee * np.sinh(places)
-
-    def log_stretch(self, places: np.ndarray) -> np.ndarray:
-        """The log of the slope of `values`, apart from a constant."""
-        return np.zeros_like(places) if self.knee is None else np.logaddexp(places, -places)
 
 
 class _Shared(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 from tqdm.auto import tqdm
 
@@ -18,7 +19,7 @@ from ...results.cautions import cautions_about, limits_of, limits_of_population
 from ...results.goodness import goodness
 from ...results.particles import resample
 from ...results.posterior import PRIOR_DRAWS, common_groups, label_particles
-from ...results.replicates import SPREAD
+from ...results.replicates import SPREAD, with_labels
 from ...running.seeds import Streams
 from ...stats.base import mean_by_group
 from .chains import Effort, about_stopping
@@ -50,7 +51,10 @@ class PlateFit:
 
         scales = scales_of(card.parameters, simulator.model.replicate_scales, prior.bounds)
         self.hierarchy: Hierarchy = NormalHierarchy(prior, scales)
-        chains = [self.hierarchy.population(list(x), effort.particles, generator) for x in self.theta.swapaxes(0, 1)]
+        self.labels = pd.concat([well.data.labels for well in wells])
+        replicates = list(self.labels["replicate"]) if "replicate" in self.labels else None
+        by_chain = self.theta.swapaxes(0, 1)
+        chains = [self.hierarchy.population(list(x), effort.particles, generator, replicates) for x in by_chain]
         self.population = Population(*np.swapaxes(chains, 0, 1))
 
         self.observed, self.predicted = self._predict(own, effort.particles, bar)
@@ -98,7 +102,7 @@ class PlateFit:
     def labelled_wells(self) -> xr.Dataset:
         labelled = self.simulator.card.label(np.moveaxis(self.theta, 0, 2), (*_DRAWS, "well"))
         images = [first_image_of(well.data.wells[0]) for well in self.wells]
-        return labelled.assign_coords(well=self._names, first_image=("well", images))
+        return with_labels(labelled, "well", self.labels).assign_coords(first_image=("well", images))
 
     @property
     def _names(self) -> list[str]:

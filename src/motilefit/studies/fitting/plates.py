@@ -40,8 +40,8 @@ def fit_plates(
     """Fit plates by name under one prior. `first` is the simulator of the first, and `prior` is what the user gave."""
     wells = [well for name, assay in plates.items() for well in _wells(name, assay, first.statistics)]
     for name in plates:
-        if sum(well.condition == name for well in wells) < 2:
-            raise ValueError(f"Fewer than two wells of {name!r} give any of {first.layout.names}.")
+        if not any(well.condition == name for well in wells):
+            raise ValueError(f"No well of {name!r} gives any of {first.layout.names}.")
     streams, simulators = first.job.streams, dict[str, Simulator]()
     mirrors = _can_mirror(first, next(iter(plates.values())))
 

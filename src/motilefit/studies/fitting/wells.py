@@ -13,7 +13,7 @@ from ...running.seeds import Streams
 
 
 def single_wells(assay: Assay) -> list[Assay]:
-    return [Assay((well,), assay.lattice, (name,)) for well, name in zip(assay.wells, assay.names, strict=True)]
+    return [assay.take([index]) for index in range(len(assay.names))]
 
 
 def first_image_of(well: Well) -> str:

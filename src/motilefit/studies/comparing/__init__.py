@@ -1,0 +1,1 @@
+"""Did the treatment work? Conditions compared with a control, and the response to a dose."""

@@ -1,0 +1,160 @@
+"""Conditions by the parameters of a model, which is fitted to each well or movie alone."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from tqdm.auto import tqdm
+
+from ...inference.hierarchy.interface import Hierarchy, Populations
+from ...inference.hierarchy.normal import NormalHierarchy, scales_of
+from ...inference.simulator import Simulator
+from ...inference.synthetic.posterior import fit_synthetic
+from ...inference.widening import Problem
+from ...models.defaults import default_model
+from ...models.interface import ModelInterface
+from ...results.cautions import MISFIT_LEVEL, Limits, limits_of, limits_of_population
+from ...results.goodness import goodness
+from ...results.posterior import PRIOR_DRAWS
+from ...results.replicates import with_labels
+from ...running.job import Job
+from ..fitting.chains import Effort
+from ..fitting.plates import fit_plates
+from .conditions import Conditions, grouping_of
+from .findings import CHAINS, DRAWS, Findings, Quantity
+from .of_tracks import movies_of
+
+_DRAWS_OF_A_MOVIE, _PREDICTIONS, _MOST_WIDENINGS = 200, 300, 3
+
+
+class Fitting(NamedTuple):
+    """The options of `compare_conditions` that say how to fit."""
+
+    statistics: Any
+    prior: Any
+    effort: Effort
+    job: Job
+    bar: tqdm
+
+    def simulators(self, model: ModelInterface, data: Sequence[Any]) -> list[Simulator]:
+        """The model mirrored onto each data set, all with the same statistics."""
+        models = [model.for_data(own) or model for own in data]
+        # Tracks in one condition alone would compare two ways of measuring, and not two conditions.
+        shared = min((each.statistics for each in models), key=len) if self.statistics is None else self.statistics
+        return [Simulator(m, shared, self.prior, own, job=self.job) for m, own in zip(models, data, strict=True)]
+
+    def identify(self, simulators: Sequence[Simulator], data: dict[str, Any]) -> None:
+        rows = {name: each.observe(own) for each, (name, own) in zip(simulators, data.items(), strict=True)}
+        self.job.identify("compare_conditions", *(each.describe for each in simulators), data=rows)
+
+
+def fit_wells(conditions: Conditions, model: ModelInterface | None, fitting: Fitting) -> Findings:
+    if model is None:  # a part that any condition needs, such as death, is given to them all
+        model = max(map(default_model, conditions.data.values()), key=lambda each: len(each.parameters))
+    simulators = fitting.simulators(model, list(conditions.data.values()))
+    fitting.identify(simulators, conditions.data)
+    plates = fit_plates(simulators[0], conditions.data, fitting.prior, fitting.effort, fitting.bar)
+
+    simulator, hierarchy = plates[conditions.control].simulator, plates[conditions.control].hierarchy
+    wells = {name: plate.labelled_wells() for name, plate in plates.items()}
+    labels = pd.concat([conditions.labels(name, own["well"].to_numpy()) for name, own in wells.items()])
+    factors = [plate.simulator.card.factors / simulator.card.factors for plate in plates.values()]
+    units = [theta * factor for plate, factor in zip(plates.values(), factors, strict=True) for theta in plate.theta]
+    quantities = _quantities(simulator, hierarchy, units, labels, [plate.limits for plate in plates.values()])
+
+    parts = [own[list(quantities)].reset_coords(drop=True) for own in wells.values()]
+    tests = [plate.test.to_dataset() for plate in plates.values()]
+    groups = {
+        # Each well has as many draws as its particles are worth.
+        "wells": with_labels(xr.concat(parts, "well", join="inner"), "well", labels),
+        "goodness_of_fit": xr.concat(tests, "condition", join="outer").assign_coords(condition=list(plates)),
+    }
+    cautions = [f"In {name!r}: {text}" for name, plate in plates.items() for text in plate.cautions]
+    settings = {"max_simulations": fitting.effort.max_simulations, **_settings(simulator)}
+    return Findings(quantities, labels, simulator.card, groups, settings, cautions)
+
+
+def fit_movies(conditions: Conditions, model: ModelInterface, fitting: Fitting) -> Findings:
+    """By the synthetic likelihood, in which a movie's misfit widens its own posterior."""
+    (movies, labels), streams, bar = movies_of(conditions), fitting.job.streams, fitting.bar
+    grouping = grouping_of(labels)
+    for widenings in range(_MOST_WIDENINGS + 1):
+        simulators = fitting.simulators(model, movies)
+        if not widenings:
+            fitting.identify(simulators, dict(zip(labels.index, movies, strict=True)))
+        problems = [
+            Problem(each, each.observe(movie), streams.child("movie", name))
+            for each, movie, name in zip(simulators, movies, labels.index, strict=True)
+        ]
+        units = [fit_synthetic(problem, CHAINS, _DRAWS_OF_A_MOVIE, bar).theta for problem in problems]
+        card, prior = simulators[0].card, simulators[0].prior
+        prior_draws = prior.sample(PRIOR_DRAWS, streams.child("prior").generator())
+        own = [limits_of(theta, prior_draws, prior.bounds) for theta in units]
+        limits = [_of_condition(own, grouping.condition == number) for number in range(len(conditions.data))]
+        against = np.argwhere(np.any([each.against for each in limits], axis=0) & (prior.bounds != 0))
+        edges = {(card.parameters[index], ("lower", "upper")[side]) for index, side in against}
+        if fitting.prior is not None or (wider := model.widened(edges)) is None:
+            break
+        model = wider
+
+    hierarchy = NormalHierarchy(prior, scales_of(card.parameters, simulators[0].model.replicate_scales, prior.bounds))
+    quantities = _quantities(simulators[0], hierarchy, units, labels, limits)
+    draws = card.label(np.stack(units, axis=2), ("chain", "draw", "movie"))[list(quantities)]
+    missed = labels.index[[_misfits(*fit, bar) for fit in zip(problems, units, strict=True)]].tolist()
+    caution = (
+        f"The model cannot reproduce {len(missed)} of the {len(movies)} movies, such as {missed[:3]}. Their errors are "
+        "widened for that, but the parameters are the model's best compromise. find_model may give a better model."
+    )
+    groups = {"movies": with_labels(draws, "movie", labels)}
+    return Findings(quantities, labels, card, groups, _settings(simulators[0]), [caution] * bool(missed))
+
+
+def _of_condition(limits: Sequence[Limits], members: np.ndarray) -> Limits:
+    own = list(itertools.compress(limits, members))
+    left, against = np.median([each.left for each in own], axis=0), np.any([each.against for each in own], axis=0)
+    return limits_of_population(Limits(own[0].bounds, left, against), own)
+
+
+def _misfits(problem: Problem, theta: np.ndarray, bar: tqdm) -> bool:
+    (simulator, observed, streams), rows = problem, theta.reshape(-1, theta.shape[-1])[:_PREDICTIONS]
+    predicted = simulator.predict(rows, streams, workers=simulator.threads, bar=bar)
+    return bool(goodness(simulator.layout, observed, predicted).missed(MISFIT_LEVEL))
+
+
+def _quantities(
+    simulator: Simulator,
+    hierarchy: Hierarchy,
+    units: Sequence[np.ndarray],
+    labels: pd.DataFrame,
+    limits: Sequence[Limits],
+) -> dict[str, Quantity]:
+    """`units` are by (chain, draw, parameter), and each chain of the populations comes from its own chain of them."""
+    grouping, generator = grouping_of(labels), simulator.job.streams.child("populations").generator()
+    chains = [
+        hierarchy.populations([own[chain] for own in units], grouping, DRAWS, generator) for chain in range(CHAINS)
+    ]
+    centre, matched, spread, scatter = (np.concatenate(draws) for draws in zip(*chains, strict=True))
+    estimates = np.array([np.median(own, axis=(0, 1)) for own in units])
+    # An edge of 0 is an ordinary value, as when a drug stops division. Any other edge cuts the answer short.
+    unknown = np.array([each.uninformed | (each.against & (each.bounds != 0)).any(axis=1) for each in limits])
+    at_zero = np.array([each.against.any(axis=1) for each in limits])
+    quantities = {}
+    for index, (name, rate) in enumerate(simulator.card.reported.items()):
+        factor, scale = rate.factor, hierarchy.scales[index]
+        of_spread = 1 if scale == "log" else factor
+        found = Populations(
+            centre[..., index] * factor,
+            matched[..., index] * factor,
+            spread[:, index] * of_spread,
+            scatter[:, index] * of_spread,
+        )
+        own = estimates[:, index] * factor
+        quantities[name] = Quantity(rate.units, scale, found, own, unknown[:, index], at_zero[:, index])
+    return quantities
+
+
+def _settings(simulator: Simulator) -> dict[str, Any]:
+    return {"statistics": simulator.layout.names, "prior": simulator.prior.description}
