@@ -16,6 +16,7 @@ from .io.curves.reader import read_curves as read_curves
 from .io.track_reader import read_tracks as read_tracks
 from .models.base import Model as Model
 from .models.lattice.exclusion import ExclusionProcess as ExclusionProcess
+from .models.mean_field.model import MeanFieldProcess as MeanFieldProcess
 from .models.walks.persistent.walk import PersistentWalk as PersistentWalk
 from .models.walks.six_walks import Brownian as Brownian
 from .models.walks.six_walks import HeteroCRW as HeteroCRW

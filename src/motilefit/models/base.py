@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from ..data.assay import Assay
+from ..data.curves.curves import Curves
 from ..data.plain import as_batch
-from .interface import ModelInterface, Rate, Scale
+from .interface import Likelihood, ModelInterface, Rate, Scale
 
 if TYPE_CHECKING:
     import pyabc
@@ -44,6 +45,10 @@ class Model(ABC):
     rates: Mapping[str, Rate] = MappingProxyType({})
     replicate_scales: Mapping[str, Scale] = MappingProxyType({})
     statistics: Sequence[Any] = ()
+    #: See `ModelInterface` for these three.
+    nuisance: Sequence[str] = ()
+    shared: Sequence[str] = ()
+    derived: Mapping[str, str] = MappingProxyType({})
     #: What `possible` requires, as it is to be quoted in errors.
     requirement = "all values must be finite"
 
@@ -88,6 +93,10 @@ class Model(ABC):
         data = (self.simulate(point, seed=seed) for point, seed in zip(points, seeds.tolist(), strict=True))
         # Plain data are copied at once, since a model may fill the same arrays in its next simulation.
         return [as_batch(deepcopy(one) if isinstance(one, np.ndarray | list | tuple | dict) else one) for one in data]
+
+    def likelihood(self) -> Likelihood | None:
+        """That of the one well which the model mirrors, if it is known. Most models can only be simulated."""
+        return None
 
     def possible(self, theta: np.ndarray) -> np.ndarray:
         """Which rows of parameter values can be simulated."""
@@ -135,7 +144,7 @@ class Model(ABC):
 
     def replicates_vary(self, data: Any) -> bool:
         """Whether a fit should give each replicate of `data` parameters of its own. By default, wells get them."""
-        return isinstance(data, Assay)
+        return isinstance(data, Assay | Curves)
 
     def widened(self, edges: Collection[tuple[str, str]]) -> Self | None:
         """The model with its default prior moved outwards at these edges. Bounds that a user chose never move."""

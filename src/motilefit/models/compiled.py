@@ -17,6 +17,7 @@ from ..running.progress import compilation_bar
 from ..running.seeds import Streams
 from .base import Model
 from .parts.assembly import NO_CALLS, Added, calls_at, packed_values
+from .parts.base import Part
 from .parts.hooks import Calls, Hook
 from .ranges import Parameter, Range, Ranges, moved_out
 
@@ -32,6 +33,8 @@ class CompiledModel(Model):
     _hooks: Mapping[str, Hook]
     _parts: tuple[Added, ...] = ()
     _on_trial = False
+    #: Whether the first part is a `Death` that `like` added, because the data showed it.
+    _assumed_death = False
 
     @cached_property
     def bounds(self) -> Mapping[str, Range]:  # type: ignore[override]
@@ -106,9 +109,13 @@ class CompiledModel(Model):
     def adding(self, *parts: Any) -> Self:
         """This model with more `motilefit.parts`, whose parameters and statistics join its own.
 
-        A part of your own is compiled and tried here, so that a fault in it shows before any long work.
+        A part of your own is compiled and tried here, so that a fault in it shows before any long work. A part
+        with a `death_rate` replaces any `Death` that `like` added.
         """
-        model = self
+        model, named = self, (part.parameters_for(self) for part in parts if isinstance(part, Part))
+        if self._assumed_death and any("death_rate" in parameters for parameters in named):
+            bounds = Ranges({name: pair for name, pair in self.bounds.items() if name != "death_rate"})
+            model = self._changed(_parts=self._parts[1:], bounds=bounds, _assumed_death=False)
         for part in parts:
             added = Added.to(model, copy.deepcopy(part), self._hooks)
             model = model._with(added)

@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..data.assay import Assay
+from ..data.curves.curves import Curves
 from ..data.tracks import Tracks
 from .compiled import CompiledModel
 from .interface import ModelInterface
 from .lattice.exclusion import ExclusionProcess
+from .mean_field.model import MeanFieldProcess
 from .parts.for_walks.candidates import WALK_PARTS
 from .parts.for_wells import WELL_PARTS
 from .walks.persistent.walk import PersistentWalk
@@ -17,6 +19,7 @@ _BUILT_IN: dict[str, type[CompiledModel]] = {
     kind.__name__: kind
     for kind in (
         ExclusionProcess,
+        MeanFieldProcess,
         PersistentWalk,
         Brownian,
         LevyWalk,
@@ -33,7 +36,7 @@ def default_model(data: Any, cell_diameter: float | None = None) -> ModelInterfa
     """The model to fit to `data` when the user names none."""
     if isinstance(data, Tracks):
         return PersistentWalk.like(data, cell_diameter=cell_diameter)
-    if not isinstance(data, Assay):
+    if not isinstance(data, Assay | Curves):
         raise TypeError(f"Data of type {type(data).__name__} have no default model. Pass model=.")
     if cell_diameter is not None:
         raise ValueError("Wells have their cell_diameter already. Give it when you read them, and leave it out here.")

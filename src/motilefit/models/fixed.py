@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from .base import Model, by_parameter
-from .interface import ModelInterface, Rate
+from .interface import Likelihood, ModelInterface, Rate
 from .ranges import Ranges
 
 
@@ -50,6 +50,9 @@ class FixedModel(Model):
             bounds=Ranges(free(whole.bounds)),
             units=free(whole.units),
             replicate_scales=free(whole.replicate_scales),
+            nuisance=tuple(name for name in whole.nuisance if name not in held),
+            shared=tuple(name for name in whole.shared if name not in held),
+            derived=dict(whole.derived),
             rates={name: rate for name, rate in whole.rates.items() if rate.parameter not in held},
             **{name: getattr(whole, name) for name in ("requirement", "thread_safe", "largest_batch")},
         )
@@ -104,6 +107,14 @@ class FixedModel(Model):
 
     def batches(self, theta: np.ndarray, seeds: np.ndarray) -> list[Any]:
         return self._whole.batches(self._completed(theta), seeds)
+
+    def likelihood(self) -> Likelihood | None:
+        if (whole := self._whole.likelihood()) is None:
+            return None
+        return whole._replace(
+            log_density=lambda theta: whole.log_density(self._completed(theta)),
+            derive=lambda theta, generator: whole.derive(self._completed(theta), generator),
+        )
 
     def possible(self, theta: np.ndarray) -> np.ndarray:
         return self._whole.possible(self._completed(theta))

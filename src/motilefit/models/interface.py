@@ -1,6 +1,6 @@
 """What every method may ask of a model. Code above this package knows models by this protocol alone."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -15,6 +15,25 @@ class Rate(NamedTuple):
     parameter: str
     factor: float
     units: str
+
+
+class Likelihood(NamedTuple):
+    """The exact likelihood of one well, and what that well can and cannot tell of the parameters."""
+
+    #: For each row of parameters, up to a constant.
+    log_density: Callable[[np.ndarray], np.ndarray]
+    #: The model's `derived` quantities by name, for each row of posterior draws. They are NaN if the well has none.
+    derive: Callable[[np.ndarray, np.random.Generator], Mapping[str, np.ndarray]]
+    #: The parameters that have no effect on this well.
+    idle: tuple[str, ...] = ()
+    #: Those that it confuses with others, in a way that more wells like it would not sort out.
+    entangled: tuple[str, ...] = ()
+    #: Those that must come from other wells of its condition, or from the user.
+    borrowed: tuple[str, ...] = ()
+    #: Those that cannot be reported if the first of the borrowed ones comes from nowhere.
+    confounded: tuple[str, ...] = ()
+    #: What to tell a user who gives no value or prior for a parameter.
+    advice: Mapping[str, str] = {}
 
 
 class ModelInterface(Protocol):
@@ -45,6 +64,18 @@ class ModelInterface(Protocol):
         """The scale on which a parameter varies between replicates, where its range does not imply the right one."""
 
     @property
+    def nuisance(self) -> Sequence[str]:
+        """The parameters that a fit must allow for, but that are not reported or compared."""
+
+    @property
+    def shared(self) -> Sequence[str]:
+        """The parameters that have one value in all wells and conditions, such as a property of the microscope."""
+
+    @property
+    def derived(self) -> Mapping[str, str]:
+        """The units of any positive quantities that a fit reports besides the parameters. See `Likelihood.derive`."""
+
+    @property
     def statistics(self) -> Sequence[Any]:
         """The statistics, or their names, that methods use by default."""
 
@@ -68,6 +99,9 @@ class ModelInterface(Protocol):
 
     def batches(self, theta: np.ndarray, seeds: np.ndarray) -> list[Any]:
         """A data set for each row of parameters and its seed, in order, as batches that statistics can measure."""
+
+    def likelihood(self) -> Likelihood | None:
+        """That of the one well which the model mirrors, if all of its randomness is an error of known density."""
 
     def possible(self, theta: np.ndarray) -> np.ndarray:
         """Which rows of parameters can be simulated."""

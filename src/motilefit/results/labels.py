@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import metadata
 from typing import Any, NamedTuple
 
@@ -23,20 +23,23 @@ class ModelCard(NamedTuple):
     rates: dict[str, Rate]
     design: dict[str, Any]
     settings: dict[str, Any]
+    nuisance: Sequence[str] = ()
+    derived: Mapping[str, str] = {}
 
     @classmethod
     def of(cls, model: ModelInterface) -> "ModelCard":
         name, parameters = model.model_name(), tuple(model.parameters)
-        return cls(name, parameters, dict(model.units), dict(model.rates), model.design(), model.settings())
+        card = cls(name, parameters, dict(model.units), dict(model.rates), model.design(), model.settings())
+        return card._replace(nuisance=tuple(model.nuisance), derived=dict(model.derived))
 
     @classmethod
     def from_json(cls, text: str) -> "ModelCard":
         card = cls(**json.loads(text))
         rates = {name: Rate(*rate) for name, rate in card.rates.items()}
-        return card._replace(parameters=tuple(card.parameters), rates=rates)
+        return card._replace(parameters=tuple(card.parameters), rates=rates, nuisance=tuple(card.nuisance))
 
     def to_json(self) -> str:
-        return to_json(self._asdict())
+        return to_json({k: value for k, value in self._asdict().items() if value or k not in self._field_defaults})
 
     def require_match(self, data: Any) -> None:
         """Refuse data from another experiment, whose statistics would not vary as the simulated ones do."""
@@ -44,7 +47,7 @@ class ModelCard(NamedTuple):
             return
         if not callable(getattr(data, "design", None)):
             raise TypeError(
-                f"{self.name} cannot be compared with a {type(data).__name__}. Pass what read_assay or the "
+                f"{self.name} cannot be compared with a {type(data).__name__}. Pass what its reader or the "
                 "model's simulate returns."
             )
         found = data.design() | (data.sizes() if callable(getattr(data, "sizes", None)) else {})
@@ -68,6 +71,12 @@ class ModelCard(NamedTuple):
         """Each parameter in turn, by the name under which it is reported: that of its rate, if it has one."""
         physical = {rate.parameter: (name, rate) for name, rate in self.rates.items()}
         return dict(physical.get(name, (name, Rate(name, 1.0, self.units.get(name, "1")))) for name in self.parameters)
+
+    @property
+    def quantities(self) -> dict[str, str]:
+        """The units of what is to be reported and compared: the parameters but for nuisances, and what is derived."""
+        wanted = {name: rate.units for name, rate in self.reported.items() if rate.parameter not in self.nuisance}
+        return {**wanted, **self.derived}
 
     @property
     def factors(self) -> np.ndarray:

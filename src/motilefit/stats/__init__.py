@@ -16,6 +16,16 @@ from .motility import (
     turn_by_speed,
     turn_quantiles,
 )
+from .of_curves import (
+    confluence_course,
+    count_course,
+    curve_roughness,
+    dead_course,
+    profile_course,
+    relative_density_course,
+    width_course,
+    wound_confluence_course,
+)
 from .pairs import pair_correlation, pair_counts, row_pair_correlation, row_pair_counts
 from .paths import displacement, robust_displacement, tortuosity, track_spreading
 from .robust_motility import (
@@ -63,7 +73,11 @@ __all__ = [
     "binning_variance_4",
     "binning_variance_8",
     "cell_count",
+    "confluence_course",
     "convergence",
+    "count_course",
+    "curve_roughness",
+    "dead_course",
     "direction_memory",
     "displacement",
     "displacement_autocorrelation",
@@ -80,7 +94,9 @@ __all__ = [
     "msd_slope",
     "pair_correlation",
     "pair_counts",
+    "profile_course",
     "profile_decay",
+    "relative_density_course",
     "robust_displacement",
     "robust_displacement_autocorrelation",
     "robust_invasion_depth",
@@ -113,5 +129,7 @@ __all__ = [
     "turn_by_speed",
     "turn_quantiles",
     "turning_by_size",
+    "width_course",
+    "wound_confluence_course",
     "wound_filling",
 ]

@@ -17,6 +17,7 @@ from ..labels.labelled import Labelled, listed
 from ..labels.values import LabelValues
 from ..units import Duration, to_hours
 from .account import describe_faults, describe_wells
+from .batch import CurveBatch, design_of
 from .curve import Curve
 from .faults import Faults, find_faults
 from .measures import MEASURES
@@ -101,6 +102,15 @@ class Curves(Labelled):
         lost = {"wells that are dead": len(faults.dead), "wells that copy another": len(faults.copies)}
         dropped = Counter(self.dropped) + Counter(lost | {"spikes": len(faults.spikes) * spikes})
         return replace(replace(self, wells=tuple(wells.values())).take(kept), dropped=dict(dropped))
+
+    @cached_property
+    def batch(self) -> CurveBatch:
+        """The curves as a batch of one draw."""
+        return CurveBatch.of(self.wells)
+
+    def design(self) -> dict[str, Any]:
+        """How the curves were measured. A model that is fitted to them must agree."""
+        return design_of(self.wells)
 
     def take(self, indices: Sequence[int]) -> "Curves":
         """The wells at these places, counted from 0, with their labels."""

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Self, overload
 
 import numpy as np
 
 from ..._checks import number_from_zero
 from ...data.assay import Assay, fingerprint
 from ...data.assay_batch import AssayBatch, Schedule
+from ...data.curves.curves import Curves
 from ...data.lattice import Lattice
 from ...data.units import Duration, to_hours
 from ...running.progress import compilation_bar
@@ -16,7 +17,7 @@ from ...running.seeds import Streams
 from ..base import as_row
 from ..compiled import CompiledModel
 from ..interface import Rate
-from ..parts.base import Part
+from ..mean_field.model import MeanFieldProcess
 from ..parts.for_wells import WELL_PARTS, Death, Lag
 from ..parts.hooks import WELL_HOOKS
 from ..ranges import Range, Ranges
@@ -94,8 +95,6 @@ class ExclusionProcess(CompiledModel):
     _mirrored: Assay | None
     _step_was_chosen: bool
     _counting_error = 0.0
-    #: Whether the first part is the `Death` that `like` brought in.
-    _assumed_death = False
     _widening = 4.0
     _hooks = WELL_HOOKS
     requirement = (
@@ -124,13 +123,25 @@ class ExclusionProcess(CompiledModel):
         options = {name: value for name, value in locals().items() if name != "self"}
         self._start(in_silico(**options), None, _PAPER_TOPS, step_was_chosen=True)
 
+    @overload
     @classmethod
-    def like(cls, observed: Assay, *, step: Duration | None = None, counting_error: float | None = None) -> Self:
+    def like(cls, observed: Assay, *, step: Duration | None = None, counting_error: float | None = None) -> Self: ...
+
+    @overload
+    @classmethod
+    def like(cls, observed: Curves) -> MeanFieldProcess: ...
+
+    @classmethod
+    def like(
+        cls, observed: Assay | Curves, *, step: Duration | None = None, counting_error: float | None = None
+    ) -> Self | MeanFieldProcess:
         """The model of the user's own wells.
 
         Each replicate starts from its well's first image and is imaged at that well's times. Each track
         follows the cell nearest to the start of an observed track, and is recorded at that track's times.
         If counts fall, the model has `parts.Death`. Its default statistics are blind to a stage that slips.
+
+        `Curves` show no single cells, and get the same model in its mean-field limit, a `MeanFieldProcess`.
 
         Parameters
         ----------
@@ -141,6 +152,13 @@ class ExclusionProcess(CompiledModel):
             The relative SD of an image's count of cells, which simulated images are given too. By default it is
             estimated from the scatter between wells, up to 0.05.
         """
+        if isinstance(observed, Curves):
+            if step is not None or counting_error is not None:
+                raise ValueError(
+                    "A model of curves runs in continuous time and learns its errors from the data. Leave out step= "
+                    "and counting_error=."
+                )
+            return MeanFieldProcess.like(observed)
         schedule, model = _schedule_of(observed), cls.__new__(cls)
         error = counting_error_of(observed) if counting_error is None else counting_error
         if number_from_zero(error, "counting_error") > _MOST_COUNTING_ERROR:
@@ -154,14 +172,6 @@ class ExclusionProcess(CompiledModel):
         model._start(mirroring(observed, hours), observed, tops, step_was_chosen=step is not None)
         model = model._changed(_counting_error=float(error))
         return model.adding(Death())._changed(_assumed_death=True) if counts_fall(observed) else model
-
-    def adding(self, *parts: Any) -> Self:
-        """This model with more `motilefit.parts`. One with a `death_rate` replaces the `Death` that `like` added."""
-        named = (part.parameters_for(self) for part in parts if isinstance(part, Part))
-        if self._assumed_death and any("death_rate" in parameters for parameters in named):
-            bounds = Ranges({name: pair for name, pair in self.bounds.items() if name != "death_rate"})
-            return self._changed(_parts=self._parts[1:], bounds=bounds, _assumed_death=False).adding(*parts)
-        return super().adding(*parts)
 
     def _start(self, setup: Setup, mirrored: Assay | None, tops: Sequence[float], *, step_was_chosen: bool) -> None:
         self.__dict__.update(_setup=setup, _mirrored=mirrored, _step_was_chosen=step_was_chosen)

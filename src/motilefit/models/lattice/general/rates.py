@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...._jit import kernel
+from ...._jit import inlined, kernel
 from ....data.assay_batch import Schedule
 from ...parts.hooks import RATES, Calls, call_with_rates, own_values
 
@@ -44,29 +44,48 @@ def clock_of(schedule: Schedule, step: float) -> Clock:
     return Clock(float(origin), step, starts, np.unique(edges).astype(np.int64))
 
 
-@kernel
-def law_of(clock: Clock, spacing: float, p_move: float, p_divide: float, calls: Calls, values: np.ndarray) -> Law:
-    """A period's rates are the mean of those at the middles of up to four of its steps."""
-    edges, per_diffusivity = clock.period_starts, 4 * clock.step / spacing**2
-    chances, cell = np.zeros((len(edges) - 1, 3, 5)), np.zeros(1, RATES)
-    for period in range(len(chances)):
+@inlined
+def fill_rates(
+    clock: Clock,
+    diffusivity: float,
+    proliferation_rate: float,
+    calls: Calls,
+    values: np.ndarray,
+    cell: np.ndarray,
+    table: np.ndarray,
+) -> None:
+    """Fill a table by (period, event, neighbours), in µm and hours. `cell` is room for one record of `RATES`.
+
+    A period's rates are the mean of those at the middles of up to four of its steps.
+    """
+    edges, rates = clock.period_starts, cell[0]
+    for period in range(len(table)):
         steps = edges[period + 1] - edges[period]
         samples = min(steps, _SAMPLES)
-        for sample in range(samples):
-            time = clock.origin + (edges[period] + (sample + 0.5) * steps / samples) * clock.step
-            for neighbours in range(5):
-                rates = cell[0]
-                rates.time, rates.neighbours, rates.death_rate = time, neighbours, 0.0
-                rates.diffusivity, rates.proliferation_rate = p_move / per_diffusivity, p_divide / clock.step
+        for neighbours in range(5):
+            moving = dividing = dying = 0.0
+            for sample in range(samples):
+                rates.time = clock.origin + (edges[period] + (sample + 0.5) * steps / samples) * clock.step
+                rates.neighbours, rates.death_rate = neighbours, 0.0
+                rates.diffusivity, rates.proliferation_rate = diffusivity, proliferation_rate
                 for part in range(len(calls.address)):
                     call_with_rates(calls.address[part], own_values(calls, part, values), rates)
                 if not (rates.diffusivity >= 0 and rates.proliferation_rate >= 0 and rates.death_rate >= 0):
                     raise ValueError("set_rates left a rate below 0, or NaN")
                 if neighbours < 4:  # a cell with no room must not raise the rate at which all others are tried
-                    chances[period, MOVE, neighbours] += rates.diffusivity * per_diffusivity / samples
-                    chances[period, DIVISION, neighbours] += rates.proliferation_rate * clock.step / samples
-                chances[period, DEATH, neighbours] += rates.death_rate * clock.step / samples
-    return _as_law(chances, edges)
+                    moving, dividing = moving + rates.diffusivity, dividing + rates.proliferation_rate
+                dying += rates.death_rate
+            own = table[period, :, neighbours]
+            own[MOVE], own[DIVISION], own[DEATH] = moving / samples, dividing / samples, dying / samples
+
+
+@kernel
+def law_of(clock: Clock, spacing: float, p_move: float, p_divide: float, calls: Calls, values: np.ndarray) -> Law:
+    per_diffusivity, chances = 4 * clock.step / spacing**2, np.empty((len(clock.period_starts) - 1, 3, 5))
+    fill_rates(clock, p_move / per_diffusivity, p_divide / clock.step, calls, values, np.zeros(1, RATES), chances)
+    for period, event, neighbours in np.ndindex(chances.shape):
+        chances[period, event, neighbours] *= per_diffusivity if event == MOVE else clock.step
+    return _as_law(chances, clock.period_starts)
 
 
 @kernel

@@ -1,0 +1,41 @@
+"""How fast a wound closes. It is read from the curve itself, so that it holds even where the model misfits."""
+
+import numpy as np
+from scipy.special import log_ndtr, ndtri_exp
+
+from ...data.curves.scales import CLOSED, median_slope
+from .errors import DRIFT_HOURS
+from .views import Draws
+from .well import WellModel, first_below
+
+#: The speed is taken until this share of the first width is left. The last of a wound closes unlike the rest.
+_LEFT_OPEN = 0.4
+_MOST_READINGS = 200
+#: The kinds of curve that show closure, best first, and the sign of their change as the wound closes.
+SHOWN_BY = {"width": -1, "relative_density": 1, "wound_confluence": 1}
+
+
+def closure_speeds(model: WellModel, draws: Draws, generator: np.random.Generator) -> np.ndarray:
+    """The slope of the width in µm/h, with the error that each draw implies. It is NaN for a well with no wound.
+
+    Drift that turns often within the time taken counts as error. Slower drift is the wound's own change of pace.
+    Without a width, the closed share of the wound is taken to be its relative density or its confluence.
+    """
+    if (kind := next((kind for kind in SHOWN_BY if kind in model.kinds), None)) is None:
+        return np.full(len(draws["drift_memory"]), np.nan)
+    measure = model.image.measures[kind]
+    time, values = model.well.series(measure)
+    closed = np.r_[0, SHOWN_BY[kind] * model.scales[measure].scaled(values[1:])]
+    last = first_below(1 - closed, _LEFT_OPEN) or len(time) - 1
+    last -= last > 1 and closed[last] > 1 - CLOSED  # a closed wound may have been so for a while
+    kept = np.unique(np.linspace(0, last, _MOST_READINGS).round().astype(np.int64))
+    time, closed = time[kept], closed[kept]
+
+    weights = (time - time.mean()) / ((time - time.mean()) ** 2).sum()
+    of_a_walk = weights.cumsum()[:-1] ** 2 @ np.diff(time) / DRIFT_HOURS
+    is_rough = draws["drift_memory"] < np.ptp(time) / 4
+    variance = draws[f"{kind}_noise"] ** 2 * (weights @ weights) + is_rough * draws[f"{kind}_drift"] ** 2 * of_a_walk
+    error, slope = np.sqrt(variance + 1e-12), median_slope(time, closed)
+    # A normal distribution, cut at 0.
+    speeds = slope - error * ndtri_exp(log_ndtr(slope / error) - generator.exponential(size=len(error)))
+    return np.asarray(np.maximum(speeds, 1e-9) * model.image.starting_width(draws))

@@ -1,0 +1,81 @@
+"""The parameters that curves need, and what each well can tell of them."""
+
+import math
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from ...data.curves.scales import KINDS, PROFILE
+from ..ranges import Parameter
+from .well import WellModel
+
+_POSITIVE, _FROM_ZERO, _SHARE = (1e-6, math.inf), (0, math.inf), (1e-3, 1)
+RATES = {
+    "diffusivity": Parameter(5, 200_000, "µm²/h", possible=_FROM_ZERO),
+    "proliferation_rate": Parameter(0, 0.15, "1/h", possible=_FROM_ZERO),
+}
+#: What the data may leave unsaid about the experiment. It is much the same in all wells.
+SET_UP = {
+    "edge_density": Parameter(0.05, 0.8, possible=(1e-3, 0.95)),
+    "edge_softness": Parameter(0.2, 1, possible=_SHARE),
+    "monolayer_density": Parameter(0.1, 1, possible=_SHARE),
+    "seeding_density": Parameter(0.01, 1, possible=_SHARE),
+    "starting_width": Parameter(300, 1200, "µm", possible=_POSITIVE),
+    "wound_share": Parameter(0.1, 0.7, possible=(0.02, 0.95)),
+}
+ERRORS = {
+    f"{kind}_{name}": Parameter(low, high, possible=_FROM_ZERO)
+    for kind in (*KINDS, PROFILE)
+    for name, (low, high) in (
+        ("noise", (0.002, 0.3)),
+        ("drift", (0.01, 1) if kind in ("width", "dead") else (0.004, 0.4)),
+    )
+}
+ALL = RATES | SET_UP | ERRORS | {"drift_memory": Parameter(0.5, 30, "h", possible=(1e-3, 1e3))}
+#: These are known only to within factors, so their priors are uniform in the log.
+BY_FACTORS = ("diffusivity", "starting_width", "drift_memory", *ERRORS)
+
+#: The priors of the drifts are log-normal, and their ranges reach this many SDs either side of the middle.
+DRIFTS, DRIFT_REACH = [name for name in ERRORS if name.endswith("drift")], 2.3
+
+_ADVICE = {
+    "proliferation_rate": (
+        "A wound alone cannot tell motility from division, so report closure_speed, and no estimate of diffusivity or "
+        "proliferation_rate. Any of these would resolve them: the confluence or counts of the same wells, or of "
+        "unscratched wells of the same condition; a known doubling time, as model.fixing(proliferation_rate="
+        "math.log(2) / hours) or as a prior; or model.fixing(proliferation_rate=0) if division was blocked."
+    ),
+    "starting_width": (
+        "The curves do not give the wound's first width in µm, on which diffusivity and closure_speed depend. Their "
+        "intervals allow for any usual width, which cancels when conditions are compared. Read the wound's width too, "
+        "or give it as model.fixing(starting_width=700)."
+    ),
+}
+
+
+def prior_of(name: str, low: float, high: float) -> Any:
+    """A pyabc random variable for a parameter with this default range."""
+    from pyabc import RV
+
+    if name in DRIFTS:
+        return RV("lognorm", math.log(high / low) / (2 * DRIFT_REACH), scale=math.sqrt(low * high))
+    return RV("loguniform", low, high) if name in BY_FACTORS else RV("uniform", low, high - low)
+
+
+def needed_by(wells: Sequence[WellModel]) -> list[str]:
+    """In the order of `ALL`. Cells in an unscratched well are evenly spread, and show no diffusivity."""
+    names = {"proliferation_rate", "drift_memory"}
+    for well in wells:
+        names |= {*well.unknowns, *(f"{kind}_{name}" for kind in well.kinds for name in ("noise", "drift"))}
+        names |= {"diffusivity"} if well.is_scratched else set()
+    return [name for name in ALL if name in names]
+
+
+def borrowed_by(well: WellModel) -> tuple[str, ...]:
+    """The rates that a well cannot give, because it does not show how the number of cells changes."""
+    if {"confluence", "count", PROFILE} & set(well.kinds):
+        return ()
+    return ("proliferation_rate",) if "dead" in well.kinds else ("proliferation_rate", "death_rate")
+
+
+def advice_on(names: Collection[str]) -> dict[str, str]:
+    return {name: text for name, text in _ADVICE.items() if name in names}

@@ -1,0 +1,155 @@
+"""One well of a model of curves: its simulations, and the likelihood of its data."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.fft import dct
+
+from ...data.curves.curve import Curve
+from ...data.curves.scales import CLOSED, PROFILE, profile_scale, scales_of
+from .errors import Errors, draw_errors, log_likelihood
+from .solver import Steps, steps_through
+from .views import Draws, Optics, Profile, Solve, View, WholeImage, without_spikes
+
+#: Errors are correlated in time, so more readings than these add little to a fit but their cost.
+_MOST_READINGS = 50
+#: In µm. The misfit of a profile is smooth over about this distance.
+_MISFIT_LENGTH = 150.0
+
+
+class Readings(NamedTuple):
+    """The values of one kind that are fitted."""
+
+    #: Where they lie among the well's times.
+    images: np.ndarray
+    #: By (image, series), scaled.
+    values: np.ndarray
+    ends_closed: bool = False
+
+
+class WellModel:
+    def __init__(self, well: Curve, optics: Optics) -> None:
+        self.well, self.scales, self.profile = well, scales_of(well), profile_scale(well)
+        self.image = WholeImage(well, self.scales, optics)
+        self.views: list[View] = [Profile(well, *self.profile, optics)] if self.profile else []
+        # Beside a profile, the total count says nothing new. Nor can a scratched well be modelled without its wound.
+        has_wound = bool(self.image.measures.keys() & {"width", "relative_density", "wound_confluence"})
+        if has_wound or (self.image.measures and not self.image.is_scratched and not self.views):
+            self.views.append(self.image)
+        self.kinds = tuple(kind for view in self.views for kind in view.measures)
+        self.unknowns = tuple(name for view in self.views for name in view.unknowns)
+        self.is_scratched = any(view.is_scratched for view in self.views)
+
+    def simulate(self, draws: Draws, solve: Solve, seeds: np.ndarray, stream: int) -> Curve:
+        """The draws lie along the first axis. A value that the data lack is NaN here too."""
+        well, count = self.well, len(seeds)
+        measures, profiles = (
+            {name: np.repeat(values[None], count, axis=0) for name, values in own.items()}
+            for own in (well.measures, well.profiles)
+        )
+        if self.profile is not None:
+            profiles = {name: values * np.nan for name, values in profiles.items()}
+        for name in self.scales:
+            measures[name] = measures[name] * np.nan
+        for view in self.views:
+            images = np.arange(min(self._known(view, kind)[0] for kind in view.measures), len(well.time))
+            for kind, (curve, room) in view.curves(steps_through(well.time[images]), draws, solve).items():
+                first = self._known(view, kind)[0]
+                time, curve, stream = well.time[first:], curve[first - images[0] :], stream + 1
+                errors = draw_errors(
+                    time, room[first - images[0] :], self._weights(kind), _errors(kind, draws), seeds, stream
+                )
+                if self.profile is not None and kind == PROFILE:
+                    name, scale = self.profile
+                    values = scale.measured(curve + self._waves.T @ errors)
+                    profiles[name][:, first:] = np.moveaxis(values, 2, 0) + 0 * well.profiles[name][first:]
+                change = (curve - curve[0] + errors)[:, 0].T
+                if kind == "width":  # a closed wound stays closed
+                    change[np.logical_or.accumulate(change <= CLOSED - 1, axis=1)] = -1
+                for name, scale in self.scales.items():
+                    if scale.kind == kind:
+                        values = scale.measured(change)
+                        measures[name][:, first:] = values + 0 * well.measures[name][first:]
+        return Curve(well.time, measures, well.position_um, profiles)
+
+    def log_likelihood(self, draws: Draws, solve: Solve) -> np.ndarray:
+        total = np.zeros(len(draws["drift_memory"]))
+        for view, images, steps in self._fitted_images:
+            for kind, course in view.curves(steps, draws, solve).items():
+                own = self.readings[kind]
+                curve, room = (values[np.searchsorted(images, own.images)] for values in course)
+                if kind == PROFILE:
+                    residuals = self._waves @ (own.values[..., None] - curve)
+                else:
+                    residuals = own.values[..., None] - (curve - curve[0])
+                time, errors = self.well.time[own.images], _errors(kind, draws)
+                total += log_likelihood(time, residuals, room, self._weights(kind), own.ends_closed, errors)
+        return total
+
+    @cached_property
+    def readings(self) -> dict[str, Readings]:
+        return {kind: readings for view in self.views for kind, readings in self._readings_of(view)}
+
+    def _readings_of(self, view: View) -> Iterator[tuple[str, Readings]]:
+        for kind, name in view.measures.items():
+            images, closed = self._known(view, kind), False
+            if self.profile is not None and kind == PROFILE:
+                rows = [
+                    without_spikes(self.well.position_um, row, self.profile[1])
+                    for row in self.well.profiles[name][images]
+                ]
+                values = self.profile[1].scaled(np.array(rows))
+            else:
+                values = self.scales[name].scaled(self.well.measures[name][images, None])
+                values[0] = 0
+            if kind == "width" and (last := first_below(values[:, 0], CLOSED - 1)) is not None:
+                images, values, closed = images[: last + 1], np.vstack([values[:last], [CLOSED - 1]]), True
+            elif kind in ("relative_density", "wound_confluence"):
+                # What is left is a long run of readings near 100%, which would outweigh the closing itself.
+                last = first_below(1 - self.scales[name].measured(values[:, 0]) / 100, CLOSED) or len(images)
+                images, values = images[: last + 1], values[: last + 1]
+            kept = _thinned(len(images))
+            yield kind, Readings(images[kept], values[kept], closed)
+
+    @cached_property
+    def _fitted_images(self) -> list[tuple[View, np.ndarray, Steps]]:
+        each = [np.unique(np.hstack([self.readings[kind].images for kind in view.measures])) for view in self.views]
+        return [(view, own, steps_through(self.well.time[own])) for view, own in zip(self.views, each, strict=True)]
+
+    def _known(self, view: View, kind: str) -> np.ndarray:
+        values = (self.well.profiles if kind == PROFILE else self.well.measures)[view.measures[kind]]
+        return np.flatnonzero(~np.isnan(values).reshape(len(values), -1).all(axis=1))
+
+    @cached_property
+    def _waves(self) -> np.ndarray:
+        """Orthonormal cosines across the profile, as rows. The errors of each are a series of their own."""
+        return np.asarray(dct(np.eye(len(self.well.position_um)), norm="ortho", axis=0))
+
+    def _weights(self, kind: str) -> np.ndarray:
+        """How much each series drifts. In a profile the long waves drift most."""
+        if kind != PROFILE:
+            return np.ones(1)
+        position = self.well.position_um
+        spectrum = 1 / (1 + (np.pi * np.arange(len(position)) * _MISFIT_LENGTH / np.ptp(position)) ** 2)
+        return np.asarray(np.sqrt(spectrum / spectrum.mean()))
+
+
+def first_below(values: np.ndarray, level: float) -> int | None:
+    """The first later reading at or below the level that is not a spike, in that one of the next two is there too."""
+    below = np.r_[values <= level, True, False]
+    found = np.flatnonzero(below[1:-2] & (below[2:-1] | (below[3:] & (np.arange(3, len(below)) < len(values)))))
+    return int(found[0]) + 1 if len(found) else None
+
+
+def _errors(kind: str, draws: Draws) -> Errors:
+    return Errors(draws[f"{kind}_noise"], draws[f"{kind}_drift"], draws["drift_memory"])
+
+
+def _thinned(count: int) -> np.ndarray:
+    """The readings to keep, which lie closer together at first."""
+    if count <= _MOST_READINGS:
+        return np.arange(count)
+    steps = np.arange(_MOST_READINGS)
+    return np.rint(steps + (count - _MOST_READINGS) * (steps / steps[-1]) ** 2).astype(np.int64)
