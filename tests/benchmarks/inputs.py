@@ -2,9 +2,13 @@
 
 from functools import cached_property
 
+import numpy as np
+import pandas as pd
+from PIL import Image
 from support.walks import EXAMPLES, HOMOGENEOUS, WALKS
 
 import motilefit as mf
+from motilefit.data.labels.plate import well_at
 
 from .cases import QUIET, TRUTH, TWO, run_pyabc
 
@@ -59,6 +63,23 @@ class Inputs:
         rows = [f"W{well},{hour},{500 - hour - well / 7}\n" for well in range(self._times(96)) for hour in range(25)]
         (path := self.folder / "curves.csv").write_text("well,time_h,wound_width_um\n" + "".join(rows))
         return path
+
+    @cached_property
+    def plate_files(self):
+        wells = [well_at(*divmod(number, 48)) for number in range(self._times(96))]
+        widths = 700 - 20 * np.arange(25)[:, None] + np.random.default_rng(1).normal(0, 10, (25, len(wells)))
+        table = pd.DataFrame(widths, columns=wells).rename_axis("Elapsed").to_csv(sep="\t")
+        (export := self.folder / "plate.txt").write_text(f"Metric: Wound Width (um)\n\n{table}")
+        pd.DataFrame({"well": wells, "condition": [well[0] for well in wells]}).to_csv(self.folder / "layout.csv")
+        return export, self.folder / "layout.csv"
+
+    @cached_property
+    def wound_masks(self):
+        """Of a million pixels each, in one series."""
+        (folder := self.folder / "masks").mkdir()
+        for number, width in enumerate(np.linspace(400, 10, self._times(96))):
+            Image.fromarray(np.tile(abs(np.arange(1000) - 500) < width, (1000, 1))).save(folder / f"{number}.png")
+        return folder
 
     @cached_property
     def fitted(self):

@@ -44,7 +44,8 @@ def read_assay(
     Parameters
     ----------
     wells : list of dict, table or Tracks
-        For each well, a dict from times (such as "18 h") to files or DataFrames with a row for each cell.
+        For each well, a dict from times (such as "18 h") to files or DataFrames with a row for each cell, or to
+        label masks (TIFF, PNG or arrays) that cover the field.
         A dict of such dicts also names the wells. A sheet of a workbook is given as (path, sheet).
         Or: one table with columns for well, time or frame, x and y; or `Tracks`, or anything that `read_tracks`
         reads, in which each movie is a well and every cell must be present.

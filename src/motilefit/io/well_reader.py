@@ -16,6 +16,7 @@ from .formats import Format
 from .labels.layouts import for_data
 from .points.assembly import no_steps, require_clocks_agree, require_whole_frames
 from .points.depth import has_depth
+from .points.label_masks import LABEL_MASK, is_label_mask, mask_table
 from .points.ordering import in_order
 from .points.rows import Points, read_points
 from .points.scale import Scale, counts_by_one
@@ -48,6 +49,9 @@ class WellReader:
         chosen = self.chosen
         if isinstance(source, Tracks):
             points = read_points(replace(Table.of(source.to_dataframe(), name), format=_TRACKS), {}, needs)
+        elif is_label_mask(source):
+            size = (self.lattice.width, self.lattice.height)
+            points = read_points(mask_table(source, name, size, self.scale.pixel_size), {}, needs)
         else:
             if not needs:  # the headings that were named for tracks need not be in an image's table
                 chosen = {
@@ -101,6 +105,8 @@ class WellReader:
         scale = self.scale
         if points.format is _TRACKS:  # they have had their options already
             scale = Scale.of(None, None, None)
+        elif points.format is LABEL_MASK:
+            scale = replace(scale, pixel_size=None)
         elif scale.pixel_size is not None:
             if _states_length(points) and not all(map(_states_length, self.read)):
                 points.notes.append("pixel_size was applied only to the tables that state no unit of length")

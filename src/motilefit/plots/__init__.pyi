@@ -14,6 +14,7 @@ from .of_direction import rose as rose
 from .of_fronts import best_scores as best_scores
 from .of_fronts import fronts as fronts
 from .of_fronts import objectives as objectives
+from .of_plates import plate as plate
 from .of_posteriors import joint as joint
 from .of_posteriors import predictions as predictions
 from .of_quality import quality as quality

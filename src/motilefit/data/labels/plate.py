@@ -5,6 +5,7 @@ from string import ascii_uppercase
 
 ROWS = (*ascii_uppercase, *(f"A{letter}" for letter in "ABCDEF"))
 _MOST_COLUMNS = 48
+_WITHIN = re.compile(r"(?<![A-Za-z\d])(?:[Ww]ell)?([A-P]\d\d?)(?![A-Za-z\d])")
 
 
 def place_of(name: str) -> tuple[int, int] | None:
@@ -13,6 +14,12 @@ def place_of(name: str) -> tuple[int, int] | None:
     if not found or found[1] not in ROWS or int(found[2]) > _MOST_COLUMNS:
         return None
     return ROWS.index(found[1]), int(found[2]) - 1
+
+
+def well_within(name: str) -> str | None:
+    """'A1_data' and 'plate 2/A01' give 'A1'. A name with no well in it, or several, gives None."""
+    wells = {well_at(*place) for text in _WITHIN.findall(name) if (place := place_of(text))}
+    return wells.pop() if len(wells) == 1 else None
 
 
 def well_at(row: int, column: int) -> str:

@@ -36,7 +36,7 @@ def factor_for(stated: Stated, values: np.ndarray, what: str, source: Import, *,
             "Export it so, or say what it is with measure=."
         )
     if measure.unit in _POWERS:
-        microns = microns_in_one(stated.unit or "µm" * calibrated, what, source, calibrated=calibrated)
+        microns = microns_in_one(stated.unit, what, source, calibrated=calibrated)
         return microns if isinstance(microns, str) else microns ** _POWERS[measure.unit]
     known = values[~np.isnan(values)]
     if not stated.is_share or stated.unit == PERCENT or not 0 < known.max(initial=0) <= 1.5:

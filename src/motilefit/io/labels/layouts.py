@@ -7,13 +7,14 @@ from typing import Any, TypeAlias, TypeVar
 import pandas as pd
 
 from ...data.labels.labelled import Labelled
+from ...data.labels.plate import well_within
 from ...data.labels.values import as_text
 from ..columns import LABELS, Chosen, named
 from ..tables.sources import Source, texts_of
 from .from_columns import Record, by_label
 from .layout_tables import Entry, entries_in
 from .plate_maps import plate_map_entries
-from .well_names import loose, well_within
+from .well_names import loose
 
 #: A table, a plate-shaped grid or a .PlateMap; a dict by name of conditions, or of dicts of labels; or a list of these.
 Layout: TypeAlias = Source | Mapping[str, Any] | Sequence[Source | Mapping[str, Any]]

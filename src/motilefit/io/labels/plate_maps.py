@@ -19,10 +19,13 @@ class _Compound(NamedTuple):
 def plate_map_entries(text: Text) -> list[Entry]:
     """A well's compounds are its condition. On a plate with none, its growth condition or its cells are."""
     with text.open() as file:
-        try:
-            root = ElementTree.fromstring(file.read().lstrip())
-        except ElementTree.ParseError as error:
-            raise ValueError(f"{text.name} is cut short or damaged XML ({error}). Copy or save it again.") from error
+        written = file.read().lstrip()
+    if "<!ENTITY" in written:
+        raise ValueError(f"{text.name} defines XML entities, which no .PlateMap does. Save it again.")
+    try:
+        root = ElementTree.fromstring(written)
+    except ElementTree.ParseError as error:
+        raise ValueError(f"{text.name} is cut short or damaged XML ({error}). Copy or save it again.") from error
     wells = {_name(well, text): well for well in root.iterfind(".//wells/well") if well.find(".//wellItem") is not None}
     if not wells:
         raise ValueError(f"{text.name} is XML, but no .PlateMap with any well filled in. Give a table as the layout.")

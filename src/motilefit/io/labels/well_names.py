@@ -4,7 +4,6 @@ import re
 
 from ...data.labels.plate import place_of, well_at
 
-_WITHIN = re.compile(r"(?<![A-Za-z\d])(?:[Ww]ell)?([A-P]\d\d?)(?![A-Za-z\d])")
 _EXTENSION = re.compile(r"(?i)\.(csv|tsv|txt|xlsx?|ods|xml|tiff?|png|jpe?g|mdf|geff|nd2|czi)$")
 
 
@@ -12,12 +11,6 @@ def plain_name(name: str) -> str:
     """'b02' and 'Well B2' give 'B2'. Any other name is as it was."""
     place = place_of(re.sub(r"(?i)^well[ _]*", "", name.strip()))
     return name if place is None else well_at(*place)
-
-
-def well_within(name: str) -> str | None:
-    """'A1_data' and 'plate 2/A01' give 'A1'. A name with no well in it, or several, gives None."""
-    wells = {well_at(*place) for text in _WITHIN.findall(name) if (place := place_of(text))}
-    return wells.pop() if len(wells) == 1 else None
 
 
 def loose(name: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..columns import HEADINGS, matching
-from ..formats import OWN_LAYOUT, PLAIN
+from ..formats import PLAIN
 from ..labels.from_columns import Record, label_columns, read_labels
 from ..tables.lineages import CUT_LINKS, unbranched
 from . import cells
@@ -36,7 +36,7 @@ def labels_of(roles: Roles, frame: pd.DataFrame, rows: pd.DataFrame, used: set[i
     """The labels of each movie. In a table that no tracker wrote, any column that tells movies apart is one."""
     table, movie = roles.table, rows["movie"].array.codes if "movie" in rows else np.zeros(len(rows), np.int8)
     columns = label_columns(table, roles.chosen)
-    if roles.format in (PLAIN, OWN_LAYOUT) and (movie.any() or {"time_min", "time_h"} & set(table.headings)):
+    if (roles.format is PLAIN and movie.any()) or {"time_min", "time_h"} & set(table.headings):
         names = {number for pattern in HEADINGS["movie"][:2] for number in matching(table.headings, "movie", pattern)}
         names |= set(roles.best("movie") if "movie" in roles.chosen else ())
         columns += [n for n, heading in enumerate(table.headings) if n not in names and "Unnamed: " not in heading]
