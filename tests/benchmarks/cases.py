@@ -83,7 +83,7 @@ CASES = {
         "`read_curves`, a long table": "mf.read_curves(long_curve_file)",
         "`read_curves`, an Incucyte export and its layout": "mf.read_curves(plate_files[0], layout=plate_files[1])",
         "`read_curves`, with the faults found": "mf.read_curves(plate_files[0]).without_faults()",
-        "`read_curves`, 96 masks of a million pixels": "mf.read_curves(wound_masks, frame_interval='1 h', pixel_size=1)",
+        "`read_curves`, 96 masks of a megapixel": "mf.read_curves(wound_masks, frame_interval='1 h', pixel_size=1)",
         **_plots(plate="mf.read_curves(plate_files[0])"),
     },
     "Wells: 10 of the paper's": {
