@@ -10,7 +10,8 @@ from ...data.track_batch import TrackBatch
 from ..base import remembered
 from ..wrong_links import cut_at_wrong_links
 
-F, Word = np.float32, np.uint64
+F = np.float32
+Word = np.uint64
 LONGEST_LAG = 80
 
 
