@@ -1,4 +1,5 @@
 import pytest
+from support.groups import labelled_tracks
 
 import motilefit as mf
 
@@ -24,6 +25,14 @@ def test_compare_conditions_finds_the_halved_diffusivity(run_recipe, tmp_path):
     run_recipe("compare_conditions.py")
     found = mf.load(tmp_path / "conditions_results/comparison.nc")["comparison"].sel(rate="diffusivity")
     assert found["low_95"].item() < 0.5 < found["high_95"].item() < 1
+
+
+def test_compare_conditions_reads_labelled_tracks(run_recipe, tmp_path):
+    rows = [{"condition": name, "replicate": day, "speed": len(name)} for name in ("drug", "no") for day in "ABC"]
+    labelled_tracks(rows).to_csv(path := tmp_path / "movies.csv")
+    table = mf.summary(run_recipe("compare_conditions.py", "--tracks", path, "--control-name", "no")["result"])
+    assert table.loc[0, "estimate"] == pytest.approx(2, rel=0.15)
+    assert len(list(tmp_path.glob("*/*.png"))) == 2
 
 
 def test_compare_conditions_reads_the_users_files(run_recipe, tmp_path, capsys):

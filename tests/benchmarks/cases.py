@@ -164,6 +164,13 @@ CASES = {
         **_plots(quality="movies", motility="fresh(movies)", msd="fresh(movies)", rose="fresh(movies)"),
         **_plots(approach="mf.motility_profile(fresh(movies), towards=(0, 0))"),
     },
+    "Movies in four doses: 16": {
+        "`compare_conditions`": "mf.compare_conditions(dosed_movies, **QUIET)",
+        "`studies.dose_response`": "mf.studies.dose_response(dose_effects)",
+        "`studies.replicates_needed`": "mf.studies.replicates_needed(dose_effects, ratio=0.8)",
+        "`studies.design_movies`": "mf.studies.design_movies(dosed_movies)",
+        **_plots(conditions="dose_effects", effects="dose_effects", doses="dose_effects"),
+    },
     "Cells in one movie: 100": {
         "`Walk.simulate`, all six": "[w.simulate({k: v[1] / 2 for k, v in w.bounds.items()}, seed=1) for w in walks]",
         "`reference_table`": "mf.reference_table(walk, **QUIET)",

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from PIL import Image
+from support.groups import labelled_tracks
 from support.walks import EXAMPLES, HOMOGENEOUS, WALKS
 
 import motilefit as mf
@@ -151,6 +152,18 @@ class Inputs:
     def movies(self):
         """Many more points than `tracks`: 100,000 at the usual size."""
         return mf.HomoCRW(replicates=self._times(20)).simulate(HOMOGENEOUS, **QUIET)
+
+    @cached_property
+    def dosed_movies(self):
+        days = range(max(self._times(4), 2))
+        rows = [
+            {"dose": dose, "replicate": day, "speed": 1 / (1 + dose / 10)} for dose in (0, 3, 10, 30) for day in days
+        ]
+        return labelled_tracks(rows, cells=50, frames=60)
+
+    @cached_property
+    def dose_effects(self):
+        return mf.compare_conditions(self.dosed_movies, **QUIET)
 
     @cached_property
     def long_tracks(self):

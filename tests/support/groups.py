@@ -8,8 +8,9 @@ import motilefit as mf
 
 
 def movie(random, speed=1.0, drift=0.0, cells=20, frames=20):
-    """Cells whose steps keep 60% of the last. `speed` is a factor, and `drift` is along x, in µm/min."""
-    steps = speed * lfilter([0.8], [1, -0.6], random.normal(0, 4, (2, cells, frames + 10)))[..., 10:]
+    """An Ornstein-Uhlenbeck velocity, stepped 10 times a minute. `speed` is a factor, and `drift` is along x."""
+    velocity = lfilter([np.sqrt(1 - 0.95**2)], [1, -0.95], random.normal(0, 4, (2, cells, 10 * (frames + 6))))
+    steps = speed * velocity.reshape(2, cells, -1, 10).mean(axis=3)[..., 6:]
     x, y = (steps + np.array([drift, 0])[:, None, None]).cumsum(axis=2) + random.uniform(0, 5000, (2, cells, 1))
     track, minute = np.indices(x.shape)
     return pd.DataFrame({"track": track.ravel(), "time_min": minute.ravel(), "x_um": x.ravel(), "y_um": y.ravel()})

@@ -11,6 +11,9 @@ from .of_designs import design_front as design_front
 from .of_designs import gains as gains
 from .of_direction import approach as approach
 from .of_direction import rose as rose
+from .of_effects import conditions as conditions
+from .of_effects import doses as doses
+from .of_effects import effects as effects
 from .of_fronts import best_scores as best_scores
 from .of_fronts import fronts as fronts
 from .of_fronts import objectives as objectives

@@ -2,6 +2,7 @@
 
 import math
 import re
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -33,10 +34,10 @@ def with_units(name: str, units: str) -> str:
     return as_text(name if units in ("", "1") else f"{name} ({units})")
 
 
-def legend(axes: Axes) -> None:
+def legend(axes: Axes, **options: Any) -> None:
     """Of every line that was given a label. matplotlib alone would skip a user's name that starts with "_"."""
     lines = [line for line in axes.lines if not re.fullmatch(r"(_child\d+)?", str(line.get_label()))]
-    axes.legend(lines, [str(line.get_label()) for line in lines], fontsize="small")
+    axes.legend(lines, [str(line.get_label()) for line in lines], fontsize="small", **options)
 
 
 def band(axes: Axes, x: np.ndarray, predicted: np.ndarray, observed: np.ndarray, colour: str, label: str) -> None:

@@ -1,11 +1,14 @@
 from .cloning.result import cloning_stage as cloning_stage
 from .cloning.stages import data_cloning as data_cloning
 from .comparing.compare import compare_conditions as compare_conditions
+from .comparing.doses import dose_response as dose_response
 from .design.assay import AssayDesign as AssayDesign
 from .design.assay import LabCost as LabCost
+from .design.movies import design_movies as design_movies
 from .design.optimising import optimise_design as optimise_design
 from .design.problem import DesignProblem as DesignProblem
 from .design.ranking import compare_designs as compare_designs
+from .design.replicates import replicates_needed as replicates_needed
 from .fitting.fit import fit as fit
 from .information import information_gain as information_gain
 from .predicting.forecasting import forecast as forecast

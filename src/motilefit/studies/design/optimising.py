@@ -50,7 +50,7 @@ def optimise_design(
     seed, workers, checkpoint, progress
         As for `fit`. A checkpoint also serves a search with other costs, limits or ranges.
     **options
-        Those of `DesignProblem`, such as `cost`, `precision`, `budget` and the range of each choice. With
+        Those of `DesignProblem`, such as `cost`, `precision`, `spread`, `budget` and each choice's range. With
         ``precision={"diffusivity": 0.1}``, the first row is the cheapest assay that gives diffusivity to ±10%.
 
     Returns
@@ -84,6 +84,8 @@ def optimise_design(
             reached = gain
     table = table.loc[front].reset_index(drop=True)
     settings = {**options, **problem.ranges, "truth": dict(truth), "population": population, "generations": generations}
+    if problem.spread is not None:
+        settings["spread"] = dict(zip(problem.card.reported, problem.spread.tolist(), strict=True))
     table.attrs = {**stamp("design_front"), **provenance(problem.card, problem.streams.seed, settings)}
     return table
 

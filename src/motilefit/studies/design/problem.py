@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pymoo.core.problem import Problem
-from scipy.stats import norm
+from scipy.stats import norm, t
 from tqdm.auto import tqdm
 
 from ..._checks import positive_number, whole_number
@@ -23,6 +23,7 @@ from ...running.threads import count_workers
 from ...stats.selection import select
 from ...stats.tracking import measurable
 from .assay import AssayDesign, LabCost, fisher_information
+from .spread import spread_of
 
 Range = tuple[int, int]
 _MOST_FILLED = 0.8  # of the seeded sites
@@ -43,6 +44,10 @@ class DesignProblem(Problem):
         Of an `AssayDesign`. By default, `LabCost()`.
     precision : dict, optional
         Constraints: the most that half of a rate's 90% interval may be, as a share of the rate.
+    spread : float, dict by rate, or a result, optional
+        The SD of each rate's log between wells, or the result of `fit` or `compare_conditions` on a pilot. Gains and
+        precisions are then those of the median well, and the precisions allow for estimating the spread too. Without
+        it, they hold only if all wells have the same rates.
     budget : float, optional
         A constraint: the most that a design may cost.
     scratch_rows, cells, images, replicates, tracked_cells : (least, most)
@@ -66,6 +71,7 @@ class DesignProblem(Problem):
         *,
         cost: Callable[[AssayDesign], float] | None = None,
         precision: Mapping[str, float] | None = None,
+        spread: Any = None,
         budget: float | None = None,
         scratch_rows: Range | None = None,
         cells: Range | None = None,
@@ -98,6 +104,7 @@ class DesignProblem(Problem):
         self.statistics = select(ExclusionProcess.like(self.tracked).statistics if statistics is None else statistics)
         if not isinstance(precision or {}, Mapping) or not set(precision or {}) <= set(self.card.rates):
             raise ValueError(f"precision is {precision!r}, but it must be a dict for some of {list(self.card.rates)}.")
+        self.spread = None if spread is None else spread_of(spread, list(self.card.reported))
         #: The most that is allowed in some columns of `score`.
         self.limits = {f"{name}_precision": positive_number(x, "precision") for name, x in (precision or {}).items()}
         self.limits |= {} if budget is None else {"cost": positive_number(budget, "budget")}
@@ -110,7 +117,7 @@ class DesignProblem(Problem):
             "cells": _range(cells or (max(sites // 32, 2), max(2 * sites // 5, 2)), "cells", 2, sites),
             "duration": _range(_whole_hours(duration), "duration, in whole hours,", 1),
             "images": _range(images, "images", 1, 12),
-            "replicates": _range(replicates, "replicates", 1),
+            "replicates": _range(replicates, "replicates", 1 if spread is None else 2),
             "tracked_cells": _range(tracked_cells, "tracked_cells", 0),
         }
         if self.ranges["cells"][0] > self._room(self.ranges["scratch_rows"][1]):
@@ -146,15 +153,24 @@ class DesignProblem(Problem):
         task = Task(functools.partial(self._of_wells, fresh), (self.simulations, fresh), size**2)
         rows = self.job.run(task, np.fromiter(wells, object), threads=self.workers, bar=self.bar)
         known.update(zip(wells, rows.reshape(-1, size, size), strict=True))
-        information = np.array([design.replicates * known[design._replace(replicates=1)] for design in designs])
-        covariance = np.linalg.inv(information + np.diag(1 / self.prior_variance))
+        information = np.array([known[design._replace(replicates=1)] for design in designs])
+        counts = np.array([design.replicates for design in designs])
+        if self.spread is not None:  # the variance between wells adds to that of each well's estimate
+            information = np.linalg.solve(np.eye(size) + information * self.spread**2, information)
+        covariance = np.linalg.inv(counts[:, None, None] * information + np.diag(1 / self.prior_variance))
         gains = (np.log(self.prior_variance).sum() - np.linalg.slogdet(covariance)[1]) / 2
         times = [", ".join(map(str, design.times_h)) for design in designs]  # as text, which a file can hold
         table = pd.DataFrame(designs).assign(times_h=times, cost=costs, gain=gains)
         for name, rate in self.card.rates.items():
             column = self.card.parameters.index(rate.parameter)
-            table[f"{name}_precision"] = norm.ppf(0.95) * np.sqrt(covariance[:, column, column])
+            table[f"{name}_precision"] = self._precision(np.sqrt(covariance[:, column, column]), counts)
         return table
+
+    def _precision(self, error: np.ndarray, wells: np.ndarray) -> np.ndarray:
+        """Wells that vary give Student's interval for the log of a rate."""
+        if self.spread is None:
+            return np.asarray(norm.ppf(0.95) * error)
+        return np.asarray(np.sinh(t.ppf(0.95, wells - 1) * error))
 
     def shortfall(self, table: pd.DataFrame) -> np.ndarray:
         """For each design, the largest share by which it passes a limit, or 0."""

@@ -1,0 +1,179 @@
+"""Comparisons of conditions: false calls, power, the real sets, and the advice on replicates and movies.
+
+Thousands of whole comparisons of wells would take days. So a pool of wells, curves or movies is simulated with true
+values that cover a range, and each is fitted or measured once. A trial draws the true values of its units from its
+design, takes an unused member of the pool that lies near each, and passes those to the hierarchy.
+"""
+
+import functools
+import sys
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import scipy.stats
+from support.shared import SHARED
+
+import motilefit as mf
+from motilefit.inference.hierarchy.estimates import pool_measured
+from motilefit.inference.hierarchy.grouping import Grouping
+from motilefit.stats.measures.summary import summarise_profile
+from motilefit.studies.comparing import of_tracks
+
+from .verdict import holds, near, needs_reference_data, share, within
+
+QUIET = {"progress": False}
+TRIALS, DRAWS = 200, 1500
+REACH = 1.3  # of a pool's true values, in the log
+#: The SDs of the log between replicates, and of what a replicate does to one condition alone.
+BETWEEN, WITHIN = 0.3, 0.1
+
+
+class Pool(NamedTuple):
+    truths: np.ndarray  # logs, about 0
+    estimates: np.ndarray  # logs
+    matched: object  # a function from members, their grouping and a generator to draws by condition
+
+
+def plain_cells():
+    needs_reference_data()
+    sys.path.append(str(SHARED / "yardsticks"))
+    return __import__("plain_cells")
+
+
+def true_values(random, replicates, paired, effect, between=BETWEEN):
+    """By (condition, replicate)."""
+    shared = random.normal(0, between, (1 if paired else 2, replicates))
+    return shared + random.normal(0, WITHIN, (2, replicates)) + np.array([[-effect / 2], [effect / 2]])
+
+
+def trials(pool, replicates, paired, effect, count=TRIALS, between=BETWEEN):
+    """In each trial, whether the hierarchy and a t-test on the replicates' own estimates call a difference."""
+    random, calls = np.random.default_rng([replicates, paired, bool(effect)]), []
+    condition, replicate = np.indices((2, replicates)).reshape(2, -1)
+    grouping = Grouping.of(condition, replicate if paired else None)
+    for _ in range(count):
+        wanted, members = true_values(random, replicates, paired, effect, between).ravel(), np.full(2 * replicates, -1)
+        for unit in random.permutation(len(wanted)):
+            nearest = np.argsort(abs(pool.truths - wanted[unit]))
+            members[unit] = random.choice(nearest[~np.isin(nearest, members)][:3])
+        low, high = np.quantile(np.diff(pool.matched(members, grouping, random)), [0.025, 0.975])
+        test = (scipy.stats.ttest_rel if paired else scipy.stats.ttest_ind)(*pool.estimates[members].reshape(2, -1))
+        calls.append((low * high > 0, test.pvalue < 0.05))
+    return np.transpose(calls)
+
+
+def false_calls_and_power(pool):
+    gained, lost = 0, 0
+    for replicates, paired in [(3, True), (3, False), (6, True), (6, False)]:
+        design = f"{replicates} replicates, {'paired' if paired else 'unpaired'}"
+        share(f"{design}: false calls", trials(pool, replicates, paired, 0)[0], high=0.06)
+        ours, students = trials(pool, replicates, paired, -np.log(2 if replicates == 3 else 1.5))
+        print(f"         power {ours.mean():.1%}, and {students.mean():.1%} by the t-test")
+        gained, lost = gained + (ours > students).sum(), lost + (ours < students).sum()
+    within("effects that only the hierarchy found, less those that only the t-test did", gained - lost, low=0)
+
+
+def tracks_with(log_speed, seed):
+    table = plain_cells().tracks(20 * np.exp(2 * log_speed), 1.5, jitter=0.3, cells=25, frames=30, seed=seed)
+    return table.assign(movie=f"movie {seed}")
+
+
+@functools.cache
+def pool_of_movies():
+    truths = np.linspace(-REACH, REACH, 300)
+    profiles = [mf.motility_profile(mf.read_tracks(tracks_with(truth, seed))) for seed, truth in enumerate(truths)]
+    speeds = [summarise_profile(profile, of_tracks._LEVEL)[0][1:4] for profile in profiles]
+    rows = pd.DataFrame(speeds, columns=["estimate", "low", "high"])
+    measured = of_tracks._measured(rows, "log", np.full(len(rows), 25), has_scatter=True)
+
+    def matched(members, grouping, random):
+        own = measured._make(values[members] for values in measured)
+        return pool_measured(own, "log", 1, grouping, DRAWS, random).matched
+
+    return Pool(truths, np.log(measured.value), matched)
+
+
+def tracks():
+    false_calls_and_power(pool_of_movies())
+
+
+def whole_comparisons_of_tracks(count=100):
+    """With no pool: every quantity of three paired replicates, none of which differs."""
+    random, tables = np.random.default_rng(1), []
+    for trial in range(count):
+        movies = [
+            tracks_with(truth, 6 * trial + 3 * condition + day).assign(condition=condition, replicate=day)
+            for (condition, day), truth in np.ndenumerate(true_values(random, 3, True, 0))
+        ]
+        tables.append(mf.summary(mf.compare_conditions(mf.read_tracks(pd.concat(movies)), seed=trial, **QUIET)))
+    calls = pd.concat(tables).dropna(subset="low").groupby("quantity", sort=False)["different"]
+    for quantity, different in calls:
+        share(f"false calls of {quantity}", different.to_numpy(bool), high=0.06)
+
+
+def advised_replicates():
+    pool = pool_of_movies()
+    error = np.std(pool.estimates - np.polyval(np.polyfit(pool.truths, pool.estimates, 2), pool.truths))
+    for ratio, paired in [(0.6, True), (0.8, True), (0.5, False), (0.65, False)]:
+        spread = np.linalg.norm([error, WITHIN, 0 if paired else BETWEEN])
+        (advice,) = mf.studies.replicates_needed(spread=spread, ratio=ratio, paired=paired).itertuples()
+        power = trials(pool, advice.replicates, paired, np.log(ratio))[0].mean()
+        near(f"power for {ratio} with {advice.replicates} replicates, paired={paired}", power, advice.power, 0.1)
+
+
+def advice_from_pilots(count=40):
+    """Each pilot of four paired replicates gives its own advice, and ten experiments follow that."""
+    random, stated, found = np.random.default_rng(2), [], []
+    for trial in range(count):
+        movies = [
+            tracks_with(truth, 8 * trial + 4 * condition + day).assign(condition=condition, replicate=day)
+            for (condition, day), truth in np.ndenumerate(true_values(random, 4, True, 0))
+        ]
+        pilot = mf.compare_conditions(mf.read_tracks(pd.concat(movies)), seed=trial, **QUIET)
+        (advice,) = mf.studies.replicates_needed(pilot, ratio={"speed": 0.8}).itertuples()
+        stated.append(advice)
+    table = pd.DataFrame(stated)
+    for replicates, rows in table.groupby("replicates"):
+        found.extend(trials(pool_of_movies(), replicates, True, np.log(0.8), 10 * len(rows))[0])
+    print("         replicates advised:", table["replicates"].quantile([0.1, 0.5, 0.9]).tolist())
+    near("power with the replicates that pilots advise", np.mean(found), table["power"].mean(), 0.1)
+
+
+def advised_movies(count=100):
+    truth = {"motility_coefficient": 40, "persistence_time": 2, "jitter": 1}
+    (design,) = mf.studies.design_movies(truth, precision=0.2, frame_intervals="1 min", durations="30 min").itertuples()
+    options = {"jitter": 1, "cells": design.cells, "frames": 31, "interval": 1}
+    movies = (mf.read_tracks(plain_cells().tracks(40, 2, **options, seed=seed)) for seed in range(count))
+    found = pd.concat(mf.motility_profile(movie).by_movie for movie in movies)
+    for name in ("motility_coefficient", "persistence_time"):
+        promised = getattr(design, f"{name}_precision")
+        near(f"precision of {name}", 1.645 * np.log(found[name]).std(), promised, 3 * promised / np.sqrt(2 * count))
+
+
+def effects_in(data, control, **options):
+    table = mf.summary(mf.compare_conditions(data, control=control, seed=1, **QUIET, **options))
+    return table.set_index(["condition", "quantity"])
+
+
+def shown(row):
+    return f"{row['estimate']:.3g} ({row['low']:.3g} to {row['high']:.3g})"
+
+
+def real_tracks():
+    needs_reference_data()
+    sets = {path.stem: mf.read_tracks(path) for path in (SHARED / "data/groups").glob("*.csv")}
+    names = sets["hl60_electrotaxis_3d"].labels["condition"]
+    field = effects_in(sets["hl60_electrotaxis_3d"].with_labels(genotype=names.str[:2], field=names.str[3:]), "WT_0V")
+    biased, lessened = field.loc[("WT_3V", "drift_x")], field.loc[("KO × 3V", "drift_x")]
+    holds(f"the field biases wild-type HL-60: {shown(biased)}", biased["low"] > 0)
+    holds(f"the knock-out lessens that: {shown(lessened)}", lessened["high"] < 0)
+    faster = effects_in(sets["human_neutrophils_2d"], "pbs").loc[("fmlp", "speed")]
+    holds(f"fMLP speeds up neutrophils: {shown(faster)}", faster["low"] > 1)
+    slower = effects_in(sets["hl60_knockdown_2d"], "ctrl").loc[("ITGB2", "speed")]
+    holds(f"ITGB2 slows HL-60, to the authors' 0.60: {shown(slower)}", slower["low"] < 0.6 < slower["high"] < 1)
+    alike = effects_in(sets["msc_lpa_2d"], "ctrl").loc[("LPA", "speed")]
+    holds(f"LPA is not said to change speed: {shown(alike)}", not alike["different"])
+
+
+PARTS = (tracks, whole_comparisons_of_tracks, advised_replicates, advice_from_pilots, advised_movies, real_tracks)
