@@ -56,12 +56,25 @@ def test_the_same_layout_however_it_was_saved(write, name):
 
 def test_layouts_in_memory_and_in_workbooks(workbook):
     rows = [line.split(",") for line in grid("", CONDITIONS).splitlines()]
-    shaped = pd.DataFrame(rows[1:]).set_index(0).rename_axis(None)
+    shaped = pd.DataFrame([dict(enumerate(row)) for row in rows[1:]]).set_index(0).rename_axis(None)
     by_well = dict(zip(WELLS, CONDITIONS, strict=True))
     for layout in (TABLE, TABLE.set_index("Well"), by_well, pd.Series(by_well), shaped, workbook(Sheet1=rows)):
         assert mf.read_curves(long_table(), layout=layout).labels["condition"].tolist() == CONDITIONS
     both = mf.read_curves(long_table(), layout=[by_well, {"A1": {"Mouse": 7}}]).labels
     assert both.loc["A1"].to_dict() == {"condition": "control", "replicate": "7"}
+
+
+@pytest.mark.parametrize("doses", [("1,250", "0.125"), ("1.250", "0,125"), ("1 250 nM", "0,125 nM")])
+def test_other_doses_show_what_marks_thousands(write, doses):
+    layout = write('well;dose;replicate;note\nA1;{};1.0;"two\nlines"\nA2;{};2.0;\n'.format(*doses))
+    labels = mf.read_curves(long_table(), layout=layout).labels
+    assert labels[["dose", "replicate"]][:2].to_numpy().tolist() == [[1250, "1"], [0.125, "2"]]
+
+
+def test_conditions_that_differ_only_in_spelling_get_a_note():
+    assert "'Drug' and 'drug' are two conditions" in repr(
+        mf.read_curves(long_table(), layout={"A1": "Drug", "A2": "drug"})
+    )
 
 
 def test_a_plate_map_names_a_fixed_compound_in_the_condition(write):
@@ -85,6 +98,7 @@ def test_a_layout_of_several_plates_goes_by_the_replicate():
         ("well,condition\nA1,a\nA1,b\n", "line 3: the condition of A1 is 'b', but .* 'a'"),
         ("well,condition\nA1,a, b\nA2,c\n", "line 2 has more than the 2 cells"),
         ("row,col,condition\n0,0,a\n0,1,b\n", "line 2: row '0' and column '0' are no well"),
+        ('well,dose\nA1,"1,250"\nA2,5\n', "whether a comma marks decimals or thousands"),
         (grid("", CONDITIONS) + grid("", DOSES), "2 grids"),
         ("some,words\nand,more\n", "is no layout"),
         (LAYOUTS["a plate map"][:-30], "cut short"),

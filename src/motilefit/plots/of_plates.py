@@ -72,11 +72,15 @@ def plate(curves: Curves, measure: str | None = None, *, ax: Axes | None = None)
     _draw_wells(ax, places, first, last, on_plate=on_plate)
     along = "position (µm)" if is_profile else "time (h)"
     ax.set_xlabel(f"{along}, from {low[0]:.4g} to {high[0]:.4g} in each well")
-    ax.set_ylabel(f"{MEASURES[measure].label},\nfrom {low[1]:.3g} to {high[1]:.4g} in each well")
+    ax.set_ylabel(f"{MEASURES[measure].label},\nfrom {_rounded(low[1])} to {_rounded(high[1])} in each well")
     if handles:
         labels = [str(handle.get_label()) for handle in handles]
         ax.legend(handles, labels, loc="upper left", bbox_to_anchor=(1, 1), fontsize="small", frameon=False)
     return ax.get_figure(root=True)  # type: ignore[return-value]
+
+
+def _rounded(value: float) -> str:
+    return f"{float(f'{value:.3g}'):,.10g}"
 
 
 def _places(names: list[str]) -> tuple[dict[str, np.ndarray], bool]:

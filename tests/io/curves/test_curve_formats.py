@@ -59,6 +59,7 @@ SAME_PLATE = {
         csv(LONG.assign(frame=LONG.time_h / 2 + 1).drop(columns="time_h")),
         {"frame_interval": "2 h"},
     ),
+    "long, with a slip in a label": (csv(LONG.assign(condition=["Drug"] + ["drug"] * 23)), {}),
     "long, twice over": (csv(pd.concat([LONG, LONG])), {}),
     "long, by named columns": (
         csv(LONG.set_axis(["where", "when", "how far"], axis=1)),
@@ -77,6 +78,8 @@ SAME_PLATE = {
     ),
     "wide, with the measure in each heading": (csv(wide_table(wells=[f"{well} width (µm)" for well in WELLS])), {}),
     "wide, in pixels": (csv(wide_table(values=WIDTHS * 2)), {"measure": "wound width (px)", "pixel_size": 0.5}),
+    "wide, with totals": (csv(wide_table()) + "Total,1,2,3,4\n", WIDTH),
+    "a column for each T": (csv(by_time([f"T{hour:g}" for hour in HOURS])), WIDTH | {"time_unit": "h"}),
     "wide, with spaces": (csv(wide_table(), sep=" "), WIDTH),
     "a column for each time": (csv(by_time([f"{hour:g} h" for hour in HOURS])), WIDTH),
     "a column for each bare time": (csv(by_time(HOURS)), WIDTH | {"time_unit": "h"}),
@@ -138,6 +141,7 @@ def test_measures_of_one_plate_join_on_their_own_times(write, workbook):
     for source in (
         [write(incucyte(), "a.txt"), write(confluence, "b.txt")],
         write(incucyte() + "\n" + confluence),
+        pd.concat([LONG, long_table("confluence", WIDTHS / 10)]),
         {"wound_width_um": wide_table(), "confluence": wide_table(values=WIDTHS / 10)},
         workbook(Notes=[["seeded on Monday"]], **{n: [list(t), *t.to_numpy().tolist()] for n, t in sheets.items()}),
     ):
@@ -203,7 +207,8 @@ def test_imagej_results(write):
     assert_allclose([well.measures["wound_area_um2"], well.measures["wound_width_um"]], [80 * share, 0.4 * share])
     regions = " ,Label,Area\n1,s.tif:0001-0050-0040,900\n2,s.tif:0002-0020-0040,300\n3,s.tif:0002-0080-0040,200\n"
     summary = "Slice,Count,Total Area,Average Size,%Area\nt1.tif,1,900,900,9\nt2.tif,2,500,250,5\n"
-    for text in (regions, summary):
+    grey = " ,Label,Area,Min,Max\n1,a1,900,3,200\n2,a2,500,1,210\n3,Mean,700,2,205\n4,SD,283,1,7\n"
+    for text in (regions, summary, grey):
         curves = mf.read_curves(write(text), frame_interval="3 h", pixel_size=1)
         assert "cell_count" not in curves.measures
         assert_allclose(curves.wells[0].series("wound_area_um2"), [[0, 3], [900, 500]])

@@ -10,7 +10,7 @@ _WITHIN = re.compile(r"(?<![A-Za-z\d])(?:[Ww]ell)?([A-P]\d\d?)(?![A-Za-z\d])")
 
 def place_of(name: str) -> tuple[int, int] | None:
     """'B3' and 'b03' give (1, 2), the row and column from 0. A name that is no well's gives None."""
-    found = re.fullmatch(r"([A-Z]{1,2})[ -]?0?([1-9]\d?)", name.upper())
+    found = re.fullmatch(r"([A-Z]{1,2})0?([1-9]\d?)", name.upper())
     if not found or found[1] not in ROWS or int(found[2]) > _MOST_COLUMNS:
         return None
     return ROWS.index(found[1]), int(found[2]) - 1

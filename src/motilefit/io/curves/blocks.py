@@ -65,7 +65,8 @@ def header_score(cells: Sequence[str], chosen: Chosen) -> int:
     # With a row for each well, the headings are times.
     numbers = [cell for cell in texts if is_number(cell)]
     timed = [cell for cell in texts if (found := hours_within(cell)) and not is_number(cell) and len(found[1]) < 30]
-    if len(timed) > 1 or (len(numbers) > 1 and re.fullmatch("(?i)wells?|sample|condition|treatment", texts[0])):
+    bare = [cell for cell in texts if is_number(cell.lstrip("Tt"))]
+    if len(timed) > 1 or (len(bare) > 1 and re.fullmatch("(?i)wells?|sample|condition|treatment|group", texts[0])):
         return 2
     has_measure = any(measure_named(cell.rstrip("0123456789")) or measure_within(cell) for cell in texts[:60])
     return int(has_measure and not numbers)
@@ -80,14 +81,15 @@ def _header(rows: list[list[str]], chosen: Chosen, name: str) -> int:
     width = sorted(filled[index] for index in data)[len(data) // 2]
     top = data[:5][-1]
     scores = {
-        index: (filled[index] >= width - 1, not re.match(COMMENT, cells[0]), score, sum(map(bool, cells)))
+        index: (filled[index] >= width - 1, index not in data, not re.match(COMMENT, cells[0]), score, len(set(cells)))
         for index, cells in enumerate(rows[: min(top + 1, data[-1])])
         if (score := header_score(cells, chosen))
     }
     if not scores:
         raise NoCurves(
             f"{name} holds no curves: no row names a time, such as 'time_h' or 'Elapsed', or a measure, such as "
-            f"'Area'. It starts with {rows[max(data[0] - 1, 0)][:12]}. Add a header, or name the time with "
+            f"'Area'. It starts with {rows[max(data[0] - 1, 0)][:12]}. Add a header if it has none, or "
+            "else name the time with "
             'columns={"time": ...}.'
         )
     return max(scores, key=scores.__getitem__)

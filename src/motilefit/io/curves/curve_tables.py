@@ -51,22 +51,23 @@ class _CurveTable:
         filled = ~np.isnan(values).all(axis=1)
         source.dropped["rows with no time"] += int((filled & np.isnan(clock[:, 0])).sum())
         source.dropped["rows before time 0"] += int((filled & (clock[:, 0] < 0)).sum())
-        names, units, labels = self._wells(clock[:, 0], timed & filled)
-        # A table may give a well's whole image in some rows, and its profile in others.
+        # A table may give a well's whole image in some rows and its profile in others, or each measure in its own.
         by_position = ~np.isnan(clock[:, 1])
         clock[~by_position, 1] = 0
+        groups = self._column_groups(values)
+        kinds = np.column_stack([by_position, *(np.isnan(values[:, group]).all(axis=1) for group in groups)])
+        names, units, labels = self._wells(np.column_stack([clock, kinds]), timed & filled)
         readings = []
-        for (unit, is_profile), rows in pd.Series(units).groupby([units, by_position]).indices.items():
-            if unit < 0:
-                continue
-            runs = runs_of(rows, clock, values, lambda row: table.place(self._frame.index[row]), source)
-            for repeat, run in enumerate(runs, len(runs) > 1):
-                time, position = clock[run, 0], clock[run, 1] if is_profile else None
-                for column, own in zip(self._columns, values[run].T, strict=True):
-                    well = " ".join(filter(None, (column.well, names[unit])))
-                    record = ({"heading": column.condition} if column.condition else {}) | labels[unit]
-                    measure = column.stated.measure
-                    readings.append(Reading(well, measure, time, own, position, record, repeat, column.image))
+        for group, empty in zip(groups, kinds.T[1:], strict=True):
+            own_units, own_values = np.where(empty, -1, units), values[:, group]
+            for (unit, is_profile), rows in pd.Series(units).groupby([own_units, by_position]).indices.items():
+                if unit < 0:
+                    continue
+                runs = runs_of(rows, clock, own_values, lambda row: table.place(self._frame.index[row]), source)
+                for repeat, run in enumerate(runs, len(runs) > 1):
+                    rest = Reading(names[unit], "", clock[run, 0], own_values[run], None, labels[unit], repeat)
+                    rest = rest._replace(position=clock[run, 1]) if is_profile else rest
+                    readings += [_of_column(rest, self._columns[n], index) for index, n in enumerate(group)]
         self._require_profile_measures(readings)
         return readings
 
@@ -148,6 +149,21 @@ class _CurveTable:
         stated = measure_of(self.block, source)
         return [ValueColumn(values[0], stated.in_unit(unit_within(table.headings[values[0]]) or stated.unit))]
 
+    def _column_groups(self, values: np.ndarray) -> list[list[int]]:
+        """The columns of values, with those of measures that fill the same rows together."""
+        groups: dict[bytes, list[int]] = {}
+        for own in self._by_measure.values():
+            groups.setdefault(np.isnan(values[:, own]).all(axis=1).tobytes(), []).extend(own)
+        return list(groups.values())
+
+    @cached_property
+    def _by_measure(self) -> dict[Stated, list[int]]:
+        """The places of each measure's columns among those of values."""
+        places: dict[Stated, list[int]] = {}
+        for index, column in enumerate(self._columns):
+            places.setdefault(column.stated, []).append(index)
+        return places
+
     def _scaled(self) -> tuple[np.ndarray, np.ndarray]:
         """Each row's hours and µm of position, and its values. The error names every option that is missing."""
         table, source, frame = self.block.table, self.source, self._frame
@@ -161,8 +177,7 @@ class _CurveTable:
             position, unit = cells.numbers(table, frame[self._position]), split(table.headings[self._position], "x")[1]
             microns = microns_in_one(unit, table.label(self._position), source, calibrated=ours)
         factors: dict[Stated, float | str] = {}
-        for stated in dict.fromkeys(column.stated for column in self._columns):
-            own = [index for index, column in enumerate(self._columns) if column.stated == stated]
+        for stated, own in self._by_measure.items():
             what = table.label(self._columns[own[0]].number) if len(own) == 1 else f"the {stated.measure}"
             assumed = stated._replace(unit=stated.unit or ("%" if stated.is_share else "µm"))
             given = assumed if incucyte and not stated.measure.endswith(("count", "density")) else stated
@@ -176,12 +191,15 @@ class _CurveTable:
         self._require_possible(values)
         return np.column_stack([(self._time * float(hours)).round(9), position * float(microns)]), values
 
-    def _wells(self, time: np.ndarray, usable: np.ndarray) -> tuple[list[str], np.ndarray, list[Record]]:
-        """The wells that the rows name, each row's number among them or -1, and their labels."""
+    def _wells(self, keys: np.ndarray, usable: np.ndarray) -> tuple[list[str], np.ndarray, list[Record]]:
+        """The wells that the rows name, each row's number among them or -1, and their labels.
+
+        One well has no two rows with the same `keys`, of which the first is the time.
+        """
         table, frame, roles = self.block.table, self._frame, self._roles
         used: Collection[int | None] = {self._clock[1].number, self._position, *(c.number for c in self._columns)}
         roles = replace(roles, table=replace(roles.table, headings=_blanked(roles.table, used)))
-        wells = movie_of(roles, frame, pd.DataFrame({"time": time}, index=frame.index))
+        wells = _wells_of(roles, frame, keys, usable)
         names, units = [""], np.zeros(len(frame), int)
         if wells is not None:
             names, units = list(map(str, wells.categories)), wells.codes
@@ -197,13 +215,12 @@ class _CurveTable:
         units = np.where(usable, units, -1)
         own_names = {n for pattern in HEADINGS["movie"][:2] for n in matching(table.headings, "movie", pattern)}
         others = range(len(table.headings)) if not self._columns[0].well and wells is not None else self._naming
-        columns = [n for n in others if n not in used and n not in own_names and "Unnamed: " not in table.headings[n]]
+        columns = [n for n in others if n not in {*used, *own_names} and "Unnamed: " not in table.headings[n]]
         labels = read_labels(table, frame, units, roles.chosen, self.source.notes, columns=columns)
         return names, units, labels + [{}] * (len(names) - len(labels))
 
     def _require_possible(self, values: np.ndarray) -> None:
-        for measure in {column.stated.measure for column in self._columns}:
-            own = [index for index, column in enumerate(self._columns) if column.stated.measure == measure]
+        for (measure, _), own in self._by_measure.items():
             wrong, expected = impossible(measure, values[:, own])
             if wrong.any():
                 row, index = np.argwhere(wrong)[0]
@@ -221,6 +238,26 @@ class _CurveTable:
                     f"{self.block.table.name} gives {reading.measure} by position, but a profile holds one of "
                     f'{list(OF_PROFILES)}. If the positions name wells, add columns={{"position": None}}.'
                 )
+
+
+def _wells_of(roles: Roles, frame: pd.DataFrame, keys: np.ndarray, usable: np.ndarray) -> pd.Categorical | None:
+    """A column of wells is enough if it tells the rows apart. Then a slip in a label cannot cut a well in two."""
+    if "movie" not in roles.chosen and (named := matching(roles.table.headings, "movie", HEADINGS["movie"][0])):
+        wells = cells.labels(roles.table, frame[named[0]], ids=False)
+        if not pd.DataFrame(np.column_stack([wells.codes, keys])[usable]).duplicated().any():
+            return wells
+    return movie_of(roles, frame, pd.DataFrame({"time": keys[:, 0]}, index=frame.index))
+
+
+def _of_column(rows: Reading, column: ValueColumn, index: int) -> Reading:
+    """The reading of one column, from that of some rows, whose values are those of several columns."""
+    return rows._replace(
+        well=" ".join(filter(None, (column.well, rows.well))),
+        measure=column.stated.measure,
+        value=rows.value[:, index],
+        labels={"heading": column.condition} | rows.labels,
+        image=column.image,
+    )
 
 
 def _blanked(table: Table, numbers: Collection[int | None]) -> list[str]:

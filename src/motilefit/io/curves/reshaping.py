@@ -10,6 +10,7 @@ import pandas as pd
 from ..columns import HEADINGS, matching, split
 from ..labels.headings import labelling
 from ..points import cells
+from ..points.unwanted import without_summaries
 from ..tables.numerals import is_number, to_numbers
 from ..tables.table import Table
 from .blocks import Block
@@ -21,7 +22,8 @@ from .value_columns import is_numeric, measure_columns
 
 
 def as_long_table(block: Block, source: Import) -> Iterator[Block]:
-    table = block.table
+    load = block.table.load
+    table = replace(block.table, load=lambda *columns: without_summaries(load(*columns), source.dropped))
     if table.head.empty:
         raise ValueError(f"{table.name} is empty. Expected a row for each time.")
     if is_imagej(table.headings) and not (source.chosen.keys() - {"time", "frame", "movie"}):
@@ -62,7 +64,8 @@ def _with_plate_wells(table: Table) -> Table:
 
 def _times_in_headings(table: Table, source: Import) -> dict[int, tuple[float, str]]:
     """For each column that is one time, its hours and the rest of its heading."""
-    bare = {n: to_numbers([text], table.decimal)[0] for n, text in enumerate(table.headings) if is_number(text)}
+    texts = [heading.lstrip("Tt") for heading in table.headings]
+    bare = {number: to_numbers([text], table.decimal)[0] for number, text in enumerate(texts) if is_number(text)}
     times = {n: found for n, heading in enumerate(table.headings) if (found := hours_within(heading))}
     if len(times) < 2 <= len(bare):
         if source.scale.time_unit is None:

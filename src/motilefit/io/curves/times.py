@@ -24,6 +24,8 @@ _EXTENSION = re.compile(r"(?i)\.(tiff?|png|jpe?g|bmp|gif|czi|nd2|lif)\b")
 def clock_columns(headings: Sequence[str]) -> list[tuple[str, int]]:
     """The role ("time" or "frame") and number of each column that could be the clock, the most trusted first."""
     times = [number for pattern in _TIMES for number in matching(headings, "time", pattern)]
+    if matching(headings, "", "max"):  # then Min is no time
+        times = [number for number in times if headings[number].strip().lower() != "min"]
     frames = [number for pattern in HEADINGS["frame"] for number in matching(headings, "frame", pattern)]
     dates = [number for number in times if split(headings[number])[0].startswith("da")]
     times.sort(key=lambda number: not _unit_of(headings[number]))

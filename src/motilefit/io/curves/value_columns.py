@@ -29,7 +29,6 @@ class ValueColumn(NamedTuple):
     stated: Stated
     well: str = ""
     image: str = ""
-    repeat: int = 0
     condition: str = ""
 
 
@@ -88,7 +87,7 @@ def well_columns(block: Block, source: Import, numbers: list[int]) -> list[Value
         repeat = seen[heading] if copies[heading] > 1 else 0
         if repeat and on_plate:
             raise ValueError(f"{table.name} has two columns called '{heading}'. Delete one, or rename it.")
-        columns.append(ValueColumn(number, stated, f"{well} ({repeat})" if repeat else well, image, 0, condition))
+        columns.append(ValueColumn(number, stated, f"{well} ({repeat})" if repeat else well, image, condition))
     return columns
 
 

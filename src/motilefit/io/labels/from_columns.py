@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ...data.labels.values import dose_and_unit
-from ..columns import Chosen, named
+from ..columns import LABELS, Chosen, named
 from ..points import cells
-from ..tables.numerals import is_missing, is_number, to_numbers
+from ..tables.numerals import is_missing, is_number, marks_shown, to_numbers
 from ..tables.table import Table
 from .headings import SYNONYMS, label_key, label_name, labelling, without_unit
 
@@ -18,6 +18,7 @@ from .headings import SYNONYMS, label_key, label_name, labelling, without_unit
 Record: TypeAlias = dict[str, Any]
 #: "None" and "-" are left out, since they often name a control.
 _NOT_KNOWN = ("NA", "NaN", "nan", "N/A", "#N/A", "null", "<NA>")
+_NUMBER_AND_UNIT = re.compile(r"(?s)^(.*?)\s*([^\d\s]\D*)?$")
 _NO_DOSE = re.compile(r"(?i)none|control|ctrl|vehicle|untreated|dmso")
 
 
@@ -48,6 +49,9 @@ def read_labels(
     """
     count = int(units.max(initial=0)) + 1
     found = {n: values for n in columns if (values := _for_each(table, frame[n], units, count)) is not None}
+    for varying in sorted(set(columns).intersection(labelling(table.headings)).difference(found)):
+        if label_key(table.headings[varying]) in (*LABELS, "treatment") and frame[varying].nunique() > 1:
+            notes.append(f"{table.label(varying)} has several values within one well or movie, so it is no label")
     labels: dict[str, Sequence[Any]] = {}
     for label in SYNONYMS:
         if (number := _column_for(label, table, found, chosen, notes)) is None:
@@ -79,7 +83,10 @@ def _for_each(table: Table, column: pd.Series, units: np.ndarray, count: int) ->
     codes[units[filled]] = written.codes[filled]
     if not filled.any() or (codes[units[filled]] != written.codes[filled]).any():
         return None
-    return [None if code < 0 else str(written.categories[code]) for code in codes]
+    texts = [str(text) for text in written.categories]
+    if all(re.fullmatch(r"\d+[.,]0", text) for text in texts):  # as pandas writes whole numbers beside missing ones
+        texts = [text[:-2] for text in texts]
+    return [None if code < 0 else texts[code] for code in codes]
 
 
 def _column_for(label: str, table: Table, found: dict[int, list[Any]], chosen: Chosen, notes: list[str]) -> int | None:
@@ -122,8 +129,18 @@ def _doses(table: Table, texts: Sequence[Any], unit: str, chosen: bool, notes: l
             return "0"
         if text is None or is_missing(text):
             return None
-        return str(to_numbers([text], table.decimal)[0]) if is_number(text) and table.decimal else text
+        number, own_unit = _NUMBER_AND_UNIT.findall(text)[0]
+        if not is_number(number):
+            return text
+        if np.isnan(value := to_numbers([number], decimal)[0]):
+            raise ValueError(
+                f"{table.name} has the dose '{text}', and does not show whether a comma marks decimals or thousands. "
+                "Write doses with a decimal point and no thousands separators."
+            )
+        return f"{value} {own_unit}"
 
+    shown = marks_shown(_NUMBER_AND_UNIT.findall(text)[0][0] for text in texts if text)
+    decimal = table.decimal or (shown.pop() if len(shown) == 1 else None)
     doses = list(map(dose, texts))
     if not chosen and (words := [text for text in doses if text is not None and not dose_and_unit(text)]):
         notes.append(f"doses such as {words[0]!r} are not numbers, so they are the label dose_level")

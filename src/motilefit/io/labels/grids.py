@@ -23,7 +23,7 @@ def grids_in(lines: Sequence[Line]) -> Iterator[Grid]:
             numbers.insert(0, "")
         columns = {place: int(cell) for place, cell in enumerate(numbers) if place > side and cell.isdecimal()}
         first = columns.get(side + 1, 0)
-        in_order = first > 0 and list(columns.values()) == list(range(first, first + len(columns)))
+        in_order = first > 0 and all(column - first == place - side - 1 for place, column in columns.items())
         is_row = side < len(top) and top[side].upper() in ROWS
         if len(columns) < 2 or not in_order or is_row or below[side].upper() not in ROWS:
             continue

@@ -39,6 +39,11 @@ def labelled(
         title, entries = _opened(source, chosen, notes)
         records = _laid_out(title, entries, known_as, records, data.unit)
     data = data.with_labels(**by_label(records, data.own_columns))
+    for label in ("condition", "replicate"):
+        spellings: dict[str, str] = {}
+        for value in filter(None, dict.fromkeys(data.label_values.get(label, ()))):
+            if (first := spellings.setdefault("".join(value.lower().rstrip(".").split()), value)) != value:
+                notes.append(f"{first!r} and {value!r} are two {label}s; if they are one, spell them alike")
     return replace(data, notes=tuple(dict.fromkeys([*data.notes, *notes])))
 
 

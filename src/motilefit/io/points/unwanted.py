@@ -19,12 +19,12 @@ _SUMMARIES = {"total", "totals", "sum", "mean", "average", "median", "sd", "min"
 
 def without_unwanted(roles: Roles, frame: pd.DataFrame, dropped: Counter[str]) -> pd.DataFrame:
     """The rows that are neither totals, nor commented out, nor marked as rejected by the program that wrote them."""
-    frame = _without_summaries(frame, dropped)
+    frame = without_summaries(frame, dropped)
     frame = _without_commented(roles, frame, dropped)
     return _without_flagged(roles, frame, dropped)
 
 
-def _without_summaries(frame: pd.DataFrame, dropped: Counter[str]) -> pd.DataFrame:
+def without_summaries(frame: pd.DataFrame, dropped: Counter[str]) -> pd.DataFrame:
     """Spreadsheets put totals under a table, and ImageJ's Summarize adds Mean, SD, Min and Max."""
     if all(dtype.kind in "iuf" for dtype in frame.dtypes.iloc[:2]):
         return frame

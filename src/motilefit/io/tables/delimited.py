@@ -73,7 +73,11 @@ def worded_lines(text: Text) -> list[Line]:
     """The cells of each line that is not blank, in a small table that may have no numbers."""
     lines = filled_lines(text)
     separator = _commonest_mark([line for _, line in lines])
-    return [(number, fields_of(line, separator)) for number, line in lines]
+    if separator == WHITESPACE:
+        return [(number, fields_of(line, separator)) for number, line in lines]
+    # A cell in quotation marks may run over several lines.
+    rows = csv.reader((line for _, line in lines), delimiter=separator, skipinitialspace=True)
+    return [(lines[rows.line_num - 1][0], [" ".join(field.split()) for field in fields]) for fields in rows]
 
 
 def separator_of(lines: list[str]) -> str:

@@ -53,7 +53,7 @@ class Text:
         with path.open(encoding=encoding, errors="backslashreplace", newline="") as file:
             written, whole = file.read(_HEAD) + file.readline(_HEAD), not file.read(1)
         if encoding is None or any(code in written for code in _BINARY):
-            raise ValueError(f"{path} is not a text file, a workbook or a GEFF store. Export the positions as CSV.")
+            raise ValueError(f"{path} is not a text file, a workbook or a GEFF store. Export the table as CSV.")
         head, bare_returns = io.StringIO(written, newline=None).read(), bool(re.search("\r[^\n]", written))
         return cls(str(path), head, ended, None if whole else path, encoding, bare_returns)
 
