@@ -21,7 +21,11 @@ class Linearisation:
     Attributes
     ----------
     residuals : array
-        χ² is the squared length of ``residuals @ [1, *features]``. It allows for the `discrepancy`.
+        χ² is the squared length of ``residuals @ [1, *features]``. The `discrepancy` decides how the statistics are
+        weighed against each other, but together they count as much as they would with no misfit. Otherwise a model
+        that misses one thing would give up on all the others too.
+    dilution : float
+        The factor by which the misfit multiplies the noise's variance, on average. χ² over this gives intervals.
     """
 
     def __init__(self, features: np.ndarray, rows: np.ndarray, observed: np.ndarray) -> None:
@@ -41,7 +45,9 @@ class Linearisation:
         self.noise = _covariance(values - features @ self.coefficients, features.shape[1])
         gap, slopes = self.observed - self.coefficients[0], self.coefficients[1:]
         self.discrepancy = discrepancy(gap, slopes, self.noise)
-        self._root = np.linalg.cholesky(self.discrepancy.added_to(self.noise))
+        total = self.discrepancy.added_to(self.noise)
+        self.dilution = float(np.exp((np.linalg.slogdet(total)[1] - np.linalg.slogdet(self.noise)[1]) / len(gap)))
+        self._root = np.linalg.cholesky(total / self.dilution)
         self.differences = np.vstack([-gap, slopes])
         self.residuals = self.whitened(self.differences)
 
@@ -60,6 +66,12 @@ class Linearisation:
     def whitened(self, differences: np.ndarray) -> np.ndarray:
         """Each row of compressed statistics as a column, in units in which the noise is standard normal."""
         return solve_triangular(self._root, differences.T, lower=True)
+
+    def refitted(self, features: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The `residuals` of a regression on other simulations, measured against the same noise as these."""
+        values = self.compressed(rows) - self.observed
+        kept = np.isfinite(values).all(axis=1)
+        return self.whitened(np.linalg.lstsq(np.column_stack([np.ones(kept.sum()), features[kept]]), values[kept])[0])
 
     @property
     def summaries(self) -> np.ndarray:

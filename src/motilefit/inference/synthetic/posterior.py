@@ -47,7 +47,7 @@ def fit_synthetic(problem: Problem, chains: int, draws: int, bar: tqdm, start: N
         return Linearisation(scores, simulate_at(simulator, scores, own, bar), observed)
 
     region = start or Normal.standard(parameters)
-    region = settle(lambda *where: linearise(*where).residuals, region, streams.child("rounds"))
+    region = settle(lambda *where: linearise(*where).residuals, size, region, streams.child("rounds"))
     shared = linearise(region, streams.child("summaries"), _ROUNDS_FOR_SUMMARIES * size)
     region, sampled = next_region(shared.residuals, region), []
     for own in (streams.child("chain", number) for number in range(chains)):
@@ -55,7 +55,10 @@ def fit_synthetic(problem: Problem, chains: int, draws: int, bar: tqdm, start: N
         likelihood = _Likelihood(scores, shared.compressed(simulate_at(simulator, scores, own, bar)), shared)
         sampled.append(parameters_at(_sample(likelihood, draws, generator), simulator.prior))
     trusting = np.linalg.solve(np.linalg.cholesky(shared.noise), shared.differences.T)
-    both = (Normal.given(each).sample(4000, Streams(0).generator()) for each in (shared.residuals, trusting))
+    both = (
+        Normal.given(each).sample(4000, Streams(0).generator())
+        for each in (shared.residuals / np.sqrt(shared.dilution), trusting)
+    )
     return SyntheticFit(np.array(sampled), *(parameters_at(scores, simulator.prior) for scores in both))
 
 

@@ -33,11 +33,11 @@ class Normal(NamedTuple):
         return cls(np.zeros(size), np.eye(size))
 
     @classmethod
-    def given(cls, residuals: np.ndarray, power: float = 1) -> "Normal":
-        """The posterior if χ² is the squared length of ``residuals @ [1, *scores]``, with the likelihood to a power."""
+    def given(cls, residuals: np.ndarray) -> "Normal":
+        """The posterior if χ² is the squared length of ``residuals @ [1, *scores]``."""
         offset, slopes = residuals[:, 0], residuals[:, 1:]
-        covariance = np.linalg.inv(np.eye(slopes.shape[1]) + power * slopes.T @ slopes)
-        return cls(-power * covariance @ slopes.T @ offset, covariance)
+        covariance = np.linalg.inv(np.eye(slopes.shape[1]) + slopes.T @ slopes)
+        return cls(-covariance @ slopes.T @ offset, covariance)
 
     @property
     def spread(self) -> np.ndarray:

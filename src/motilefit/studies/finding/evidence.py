@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 from scipy.special import softmax
 
+from ...inference.synthetic.rounds import region_for
 from ...inference.synthetic.scores import Normal
 
 #: A part's probability before the data are seen. It is under ½, so a part of which they say nothing is left out.
@@ -59,10 +60,10 @@ class Evidence:
         allowed = (self.subsets >= (self.of_parts > 0.5)).all(axis=1)
         return self.subsets[np.where(allowed, self.probabilities, -1).argmax()]
 
-    def region(self, subset: np.ndarray, power: float) -> Normal:
-        """About the subset's posterior, but as wide as this power of its likelihood."""
+    def region(self, subset: np.ndarray) -> Normal:
+        """Where to simulate a subset."""
         residuals = np.column_stack([self._offsets(subset), self._slopes * in_use(subset, self.owners)])
-        return Normal(Normal.given(residuals).mean, Normal.given(residuals, power).covariance)
+        return region_for(residuals)
 
 
 def in_use(subsets: np.ndarray, owners: np.ndarray) -> np.ndarray:

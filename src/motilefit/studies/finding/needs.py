@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
-from ...inference.synthetic.rounds import REGION_POWER
 from ...inference.synthetic.scores import Normal
 from ...models.interface import ModelInterface
 from ...running.job import Job
@@ -47,7 +46,7 @@ def find_parts(data: Any, base: ModelInterface, parts: Sequence[Any], job: Job, 
         base = wider
     evidence, switched = search.weigh(region), Switched(base, parts)
     chosen, used = evidence.chosen, np.flatnonzero(in_use(evidence.chosen, search.owners))
-    region = evidence.region(chosen, REGION_POWER).of(used)
+    region = evidence.region(chosen).of(used)
     return Needs(_by_class(evidence, parts), switched.subset(chosen), switched.statistics, region)
 
 

@@ -10,7 +10,7 @@ from ...inference.prior import prior_of
 from ...inference.simulator import Simulator
 from ...inference.synthetic.linear import Linearisation
 from ...inference.synthetic.posterior import round_size
-from ...inference.synthetic.rounds import REGION_POWER, settle
+from ...inference.synthetic.rounds import settle
 from ...inference.synthetic.scores import Normal, parameters_at
 from ...models.interface import ModelInterface
 from ...running.job import Job
@@ -57,51 +57,53 @@ class Search:
         """The region of the model with all of the parts."""
 
         def linearise(region: Normal, streams: Streams) -> np.ndarray:
-            scores = region.sample(self.size, streams.generator())
-            fits = self._linearised(scores, np.ones((self.size, self.parts), bool), streams)
-            return self._joined([fit.residuals for fit in fits], np.zeros(self.parts, bool))[:, : 1 + len(self.owners)]
+            residuals = [fit.residuals for fit in self._linearised(region, streams)]
+            return self._joined(residuals, np.zeros(self.parts, bool))[:, : 1 + len(self.owners)]
 
         self.bar.set_description_str("Fitting all parts", refresh=False)
-        return settle(linearise, Normal.standard(len(self.owners)), self.streams.child("whole"))
+        return settle(linearise, self.size, Normal.standard(len(self.owners)), self.streams.child("whole"))
 
     def weigh(self, region: Normal) -> Evidence:
-        """Each table holds the subsets that the last one found plausible, each at its own best parameters."""
+        """Each table holds the subsets that the last one found plausible, each at its own best parameters.
+
+        All subsets are measured against one noise, which allows for the misfit that even all the parts leave.
+        """
         self.bar.set_description_str("Switching parts", refresh=False)
-        evidence = self._screened(region, self.streams.child("screen"))
+        fits = self._linearised(region, self.streams.child("noise"))
+        evidence = self._screened(fits, region, self.streams.child("screen"))
         for streams in (self.streams.child("table", number) for number in range(_TABLES)):
             plausible, generator = evidence.plausible, streams.generator()
             if (needed := np.all(plausible, axis=0)).all():
                 break
             subsets = _varied(plausible, generator)
             each = -(-_ROUNDS_A_TABLE * self.size // len(subsets))
-            scores = np.vstack([evidence.region(on, REGION_POWER).sample(each, generator) for on in subsets])
-            fits = self._linearised(scores, np.repeat(subsets, each, axis=0), streams)
-            evidence = Evidence(self._joined([fit.residuals for fit in fits], ~needed), self.owners, needed)
+            scores = np.vstack([evidence.region(on).sample(each, generator) for on in subsets])
+            switches, residuals = np.repeat(subsets, each, axis=0), []
+            for number, (unit, fit) in enumerate(zip(self.units, fits, strict=True)):
+                features = np.hstack([(scores * in_use(switches, self.owners))[:, unit.columns], switches[:, ~needed]])
+                residuals.append(fit.refitted(features, self._simulate(unit, scores, switches, streams.child(number))))
+            evidence = Evidence(self._joined(residuals, ~needed), self.owners, needed)
         return evidence
 
-    def _screened(self, region: Normal, streams: Streams) -> Evidence:
+    def _screened(self, fits: Sequence[Linearisation], region: Normal, streams: Streams) -> Evidence:
         """Leave out one part at a time. That may lead far from the data, so it must not bend the slopes."""
-        scores = region.sample(self.size, streams.generator())
-        fits, residuals = self._linearised(scores, np.ones((self.size, self.parts), bool), streams), []
-        switches = np.repeat(~np.eye(self.parts, dtype=bool), _ROWS_TO_SCREEN, axis=0)
-        scores = np.resize(scores, (len(switches), len(self.owners))) * in_use(switches, self.owners)
+        switches, residuals = np.repeat(~np.eye(self.parts, dtype=bool), _ROWS_TO_SCREEN, axis=0), []
+        scores = region.sample(len(switches), streams.generator()) * in_use(switches, self.owners)
         for number, (unit, fit) in enumerate(zip(self.units, fits, strict=True)):
-            rows = fit.compressed(self._simulate(unit, scores, switches, streams.child("off", number)))
+            rows = fit.compressed(self._simulate(unit, scores, switches, streams.child(number)))
             shifts = rows - fit.coefficients[0] - scores[:, unit.columns] @ fit.coefficients[1:]
-            shifts = (
-                np.ma.masked_invalid(shifts).reshape(self.parts, _ROWS_TO_SCREEN, rows.shape[1]).mean(axis=1).filled(0)
-            )
-            lost = fit.whitened(shifts)
+            by_part = np.ma.masked_invalid(shifts).reshape(self.parts, _ROWS_TO_SCREEN, rows.shape[1])
+            lost = fit.whitened(by_part.mean(axis=1).filled(0))
             residuals.append(np.column_stack([fit.residuals[:, 0] + lost.sum(axis=1), fit.residuals[:, 1:], -lost]))
         free = np.ones(self.parts, bool)
         return Evidence(self._joined(residuals, free), self.owners, ~free)
 
-    def _linearised(self, scores: np.ndarray, switches: np.ndarray, streams: Streams) -> list[Linearisation]:
-        """A switch that is always on is no feature."""
-        used, free, fits = scores * in_use(switches, self.owners), ~switches.all(axis=0), []
+    def _linearised(self, region: Normal, streams: Streams) -> list[Linearisation]:
+        """Each unit's, with all of the parts."""
+        scores, all_on, fits = region.sample(self.size, streams.generator()), np.ones((self.size, self.parts)), []
         for number, unit in enumerate(self.units):
-            rows = self._simulate(unit, scores, switches, streams.child(number))
-            fits.append(Linearisation(np.hstack([used[:, unit.columns], switches[:, free]]), rows, unit.observed))
+            rows = self._simulate(unit, scores, all_on, streams.child(number))
+            fits.append(Linearisation(scores[:, unit.columns], rows, unit.observed))
         return fits
 
     def _simulate(self, unit: _Unit, scores: np.ndarray, switches: np.ndarray, streams: Streams) -> np.ndarray:
