@@ -102,6 +102,18 @@ class Assay(Labelled):
         """The wells with these names or indices, and these labels, as in `condition=["control", "treated"]`."""
         return self._chosen(wells, labels)
 
+    def first_images(self) -> list[str]:
+        """For each well, a short text that tells it from others, whatever its name and its later images."""
+        return [fingerprint([np.sort(w.initial.x).round(3), np.sort(w.initial.y).round(3)]) for w in self.wells]
+
+    def fingerprints(self) -> list[str]:
+        """For each well, a short text that changes with its cells and not with its name."""
+        return [fingerprint([np.sort(image.x).round(3) for image in well.snapshots]) for well in self.wells]
+
+    def unusable(self) -> dict[str, str]:
+        """The wells that a fit must leave out. The reader has refused any such."""
+        return {}
+
     def to_dataframe(self) -> pd.DataFrame:
         """One row for each cell in each image: `well`, its labels, `time_h`, `x` and `y`."""
         images = [

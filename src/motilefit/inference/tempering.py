@@ -27,11 +27,13 @@ def temper(
     size: int,
     chains: int,
     draws: int,
+    budget: int,
     generator: np.random.Generator,
 ) -> tuple[np.ndarray, int]:
     """Scores by (chain, draw, parameter) under a standard normal prior, and the number of evaluations that they took.
 
-    The chains share the climb, as they share a pilot in ABC. Then each starts from particles of its own.
+    The chains share the climb, as they share a pilot in ABC. Then each starts from particles of its own. Once
+    half of the `budget` of evaluations is spent, the particles move only once at each power.
     """
     swarm, power = _Swarm(log_likelihood, generator.standard_normal((_PARTICLES, size)), generator), 0.0
     for left in range(_MOST_POWERS, 0, -1):
@@ -39,12 +41,12 @@ def temper(
         power, weights = power + rise, softmax(rise * swarm.values)
         swarm.fit_proposal(weights)
         swarm.resample(weights, _PARTICLES)
-        swarm.move(power, _TRAVEL, _MOST_MOVES)
+        swarm.move(power, _TRAVEL, _MOST_MOVES if swarm.evaluations < budget / 2 else 1)
         if power >= 1 - 1e-12:
             break
     swarm.fit_proposal(equal := np.full(_PARTICLES, 1 / _PARTICLES))
     swarm.resample(equal, chains * draws)
-    swarm.move(1.0, _LAST_TRAVEL, _MOST_LAST_MOVES)
+    swarm.move(1.0, _LAST_TRAVEL, min(max((budget - swarm.evaluations) // (chains * draws), 1), _MOST_LAST_MOVES))
     return swarm.scores.reshape(chains, draws, size), swarm.evaluations
 
 

@@ -30,7 +30,8 @@ def summary(result: Any, *, level: float = 0.95) -> pd.DataFrame:
     -------
     pandas.DataFrame
         A row for each `quantity`, with its `estimate`, the `low` and `high` ends of its interval, and its `units`.
-        A posterior's estimate is its median. A comparison's is the ratio to the control, or the difference for a
+        A posterior's estimate is its median, and it has rows for each `condition` if the wells had several.
+        A comparison's is the ratio to the control, or the difference for a
         signed quantity. It adds the `condition`, and whether that is `different`, in that the interval leaves out no
         effect. Both are missing for a quantity that was not compared. A quantity's intervals hold for all of
         the conditions at once. An interaction of two factors has rows like a condition's.
@@ -54,9 +55,13 @@ def summary(result: Any, *, level: float = 0.95) -> pd.DataFrame:
         raise ValueError("summary needs a posterior, a comparison or a motility profile that motilefit made.")
     if "comparison" in tree.children:
         return _without_withheld(effect_table(tree, level), "low")
-    draws, reported = cell_line(tree["posterior"]), ModelCard.from_json(tree.attrs["model"]).reported
+    draws, reported = cell_line(tree["posterior"]), ModelCard.from_json(tree.attrs["model"]).quantities
     names = [*reported, *(name + SPREAD for name in reported if name + SPREAD in draws)]
-    return pd.DataFrame([_row(name, draws[name], level) for name in names], columns=_COLUMNS)
+    if "condition" not in draws.dims:
+        return pd.DataFrame([_row(name, draws[name], level) for name in names], columns=_COLUMNS)
+    conditions = draws["condition"].to_numpy().tolist()
+    rows = [(own, *_row(name, draws[name].sel(condition=own), level)) for own in conditions for name in names]
+    return pd.DataFrame(rows, columns=["condition", *_COLUMNS])
 
 
 def summary_table(result: Any) -> pd.DataFrame:

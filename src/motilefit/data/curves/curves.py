@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..account import remarks
+from ..assay import fingerprint
 from ..csv_export import write_csv
 from ..labels.labelled import Labelled, listed
 from ..labels.values import LabelValues
@@ -112,6 +113,19 @@ class Curves(Labelled):
         """How the curves were measured. A model that is fitted to them must agree."""
         return design_of(self.wells)
 
+    def first_images(self) -> list[str]:
+        """For each well, a short text from its name and its first values. Those alone may be the same in all wells."""
+        return [f"{name} {_fingerprint(well, 1)}" for name, well in zip(self.names, self.wells, strict=True)]
+
+    def fingerprints(self) -> list[str]:
+        """For each well, a short text that changes with its values and not with its name."""
+        return [_fingerprint(well, len(well.time)) for well in self.wells]
+
+    def unusable(self) -> dict[str, str]:
+        """The wells that a fit must leave out, and why."""
+        copies = {name: f"it is a copy of {original}" for name, original in self.faults.copies.items()}
+        return copies | dict.fromkeys(self.faults.dead, "nothing was measured in it")
+
     def take(self, indices: Sequence[int]) -> "Curves":
         """The wells at these places, counted from 0, with their labels."""
         dropped = Counter(self.dropped) + Counter({"wells not selected": len(self.wells) - len(indices)})
@@ -179,3 +193,8 @@ class Curves(Labelled):
     def __repr__(self) -> str:
         lines = describe_wells(self.wells) + self._described_labels() + describe_faults(self.faults)
         return "\n".join(lines + remarks(self.dropped, self.notes))
+
+
+def _fingerprint(well: Curve, times: int) -> str:
+    values = [own[name] for own in (well.measures, well.profiles) for name in sorted(own)]
+    return fingerprint([np.nan_to_num(own[:times]).round(9).ravel() for own in (well.time, *values)])

@@ -32,6 +32,15 @@ class Populations(NamedTuple):
     scatter: np.ndarray
 
 
+class Roles(NamedTuple):
+    """What each unit can tell of each parameter, by (unit, parameter)."""
+
+    #: It says nothing of the parameter.
+    silent: np.ndarray
+    #: It confuses the parameter with others, as all units like it do, so more of them would not sort that out.
+    entangled: np.ndarray
+
+
 class Hierarchy(Protocol):
     """Each condition has a population, and each of its units has parameters of its own."""
 
@@ -40,7 +49,12 @@ class Hierarchy(Protocol):
         """The scale on which each parameter varies between units and between replicates."""
 
     def populations(
-        self, units: Sequence[np.ndarray], grouping: Grouping, count: int, generator: np.random.Generator
+        self,
+        units: Sequence[np.ndarray],
+        grouping: Grouping,
+        count: int,
+        generator: np.random.Generator,
+        roles: Roles | None = None,
     ) -> Populations:
         """`count` draws for each condition, from the posterior draws that each unit gave alone."""
 

@@ -1,8 +1,8 @@
 """Normal random effects: each parameter varies between units and replicates independently, on its own scale."""
 
 import functools
+import itertools
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from .axis import Axis
 from .estimates import IMPLAUSIBLE, Estimates, pool
 from .evidence import likelihoods, under_prior
 from .grouping import Grouping
-from .interface import Population, Populations
+from .interface import Population, Populations, Roles
+from .unknowns import Unknowns
 
 _MOST_TRIES = 50
 #: A rate may be 0 if its 95% interval starts below this share of where it ends.
@@ -49,11 +50,16 @@ class NormalHierarchy:
 
     The columns in `shared` are unknowns that have one value in all units, such as a property of the microscope, but
     that each unit was fitted for. What the other parameters owe to them does not average out over units. It moves
-    all conditions together, and so it largely cancels when they are compared.
+    all conditions together, and so it largely cancels when they are compared. Columns that are a `nuisance` are not
+    worth a population, and get the units' draws together. Any columns beyond the prior's are positive quantities that
+    were derived from the data.
     """
 
-    def __init__(self, prior: Prior, scales: Sequence[Scale], shared: Sequence[int] = ()) -> None:
-        self.prior, self.scales, self.shared, self._marginals = prior, scales, list(shared), PriorScale(prior)
+    def __init__(
+        self, prior: Prior, scales: Sequence[Scale], shared: Sequence[int] = (), nuisance: Sequence[int] = ()
+    ) -> None:
+        self.prior, self.scales, self._marginals = prior, scales, PriorScale(prior)
+        self.shared, self.nuisance = list(shared), list(nuisance)
 
     def population(
         self,
@@ -63,38 +69,78 @@ class NormalHierarchy:
         replicates: Sequence[object] | None = None,
     ) -> Population:
         found = self.populations(units, Grouping.of([0] * len(units), replicates), count, generator)
-        # The parameters were drawn one at a time, and a prior may rule out some of their combinations.
-        allowed = self.prior.density(found.centre[:, 0]) > 0
-        rows = np.where(allowed, np.arange(count), generator.choice(np.flatnonzero(allowed | ~allowed.any()), count))
-        return Population(found.centre[rows, 0], found.spread[rows])
+        return Population(found.centre[:, 0], found.spread)
 
     def populations(
-        self, units: Sequence[np.ndarray], grouping: Grouping, count: int, generator: np.random.Generator
+        self,
+        units: Sequence[np.ndarray],
+        grouping: Grouping,
+        count: int,
+        generator: np.random.Generator,
+        roles: Roles | None = None,
     ) -> Populations:
-        # No unit is taken to confirm what another says of the shared unknowns, which errs towards wide intervals.
-        unknowns = [theta[:, self.shared] for theta in units]
-        drawn, middle = generator.choice(np.vstack(unknowns), count), np.vstack(unknowns).mean(axis=0)
-        shared, columns = _Shared([each - middle for each in unknowns], drawn - middle), []
+        silent, entangled = roles or np.zeros((2, len(units), len(self.scales)), bool)
+        unknown = ~silent & (entangled | np.isin(np.arange(len(self.scales)), self.shared))
+        unknowns, columns = Unknowns(units, unknown, self.shared, grouping, count, generator), []
         for column in range(len(self.scales)):
-            if column in self.shared:
-                centre = drawn[:, [self.shared.index(column)] * (grouping.condition.max() + 1)]
-                columns.append(Populations(centre, centre, np.zeros(count), np.zeros(count)))
-            else:
-                own = [theta[:, column] for theta in units]
-                columns.append(self._one_parameter(column, own, shared, grouping, generator))
-        return Populations(*(np.stack(draws, axis=-1) for draws in zip(*columns, strict=True)))
+            own = [theta[:, column] for theta in units]
+            members = np.flatnonzero(~silent[:, column] & ~unknown[:, column] & (column not in self.nuisance))
+            found = self._of_members(column, own, members, unknowns, grouping, generator)
+            # A condition in which no unit knows the parameter has its units' draws together.
+            for condition in np.setdiff1d(grouping.condition, grouping.condition[members]):
+                among = (grouping.condition == condition) | (column in self.shared)
+                among &= ~silent[:, column] | silent[among, column].all()
+                values = unknowns.values(condition, column, np.concatenate(list(itertools.compress(own, among))))
+                found.centre[:, condition] = found.matched[:, condition] = values
+            columns.append(found)
+        return self._allowed(
+            Populations(*(np.stack(draws, axis=-1) for draws in zip(*columns, strict=True))), generator
+        )
+
+    def _allowed(self, found: Populations, generator: np.random.Generator) -> Populations:
+        """The parameters were drawn one at a time, and a prior may rule out some of their combinations."""
+        count, size = len(found.centre), len(self.prior.bounds)
+        allowed = (self.prior.density(found.centre[..., :size].reshape(-1, size)) > 0).reshape(count, -1).all(axis=1)
+        rows = np.where(allowed, np.arange(count), generator.choice(np.flatnonzero(allowed | ~allowed.any()), count))
+        return Populations(*(draws[rows] for draws in found))
+
+    def _of_members(
+        self,
+        column: int,
+        units: list[np.ndarray],
+        members: np.ndarray,
+        unknowns: Unknowns,
+        grouping: Grouping,
+        generator: np.random.Generator,
+    ) -> Populations:
+        """One column's populations from some of the units. A condition that has none of them is left NaN."""
+        centre, matched = np.full((2, len(unknowns.drawn), grouping.condition.max() + 1), np.nan)
+        if not len(members):
+            return Populations(centre, matched, *np.zeros((2, len(centre))))
+        own, draws = Grouping.of(grouping.condition[members], grouping.replicate[members]), [units[i] for i in members]
+        if column < len(self.prior.bounds):
+            found = self._one_parameter(column, draws, members, unknowns, own, generator)
+        else:
+            logs, slopes = unknowns.taken_from(members, [np.log(values) for values in draws])
+            value, error = np.transpose([(values.mean(), values.std()) for values in logs])
+            found = pool(Estimates(value, error, slopes), own, IMPLAUSIBLE, unknowns.drawn, generator)
+            found = found._replace(centre=np.exp(found.centre), matched=np.exp(found.matched))
+        places = list(dict.fromkeys(grouping.condition[members]))
+        centre[:, places], matched[:, places] = found.centre, found.matched
+        return found._replace(centre=centre, matched=matched)
 
     def _one_parameter(
         self,
         column: int,
         units: list[np.ndarray],
-        shared: "_Shared",
+        members: np.ndarray,
+        unknowns: Unknowns,
         grouping: Grouping,
         generator: np.random.Generator,
     ) -> Populations:
         bounds, is_log = self.prior.bounds[column], self.scales[column] == "log"
         low, middle, high = np.transpose([np.quantile(values, [0.025, 0.5, 0.975]) for values in units])
-        may_be_zero = bool((low <= _NEAR_ZERO * high).any())
+        may_be_zero = bool(bounds[0] <= 0 and (low <= _NEAR_ZERO * high).any())
         axis = Axis.of_rate(middle, (high - low) / 4, may_be_zero=may_be_zero) if is_log else Axis(None)
 
         def log_density(values: np.ndarray) -> np.ndarray:
@@ -103,11 +149,12 @@ class NormalHierarchy:
         def unit_prior(places: np.ndarray) -> np.ndarray:
             return log_density(axis.values(places)) + axis.log_stretch(places)
 
-        places, slopes = shared.taken_from([axis.places(values) for values in units], axis.places(bounds))
+        places, slopes = unknowns.taken_from(members, [axis.places(values) for values in units])
+        places = [np.clip(values, *axis.places(bounds)) for values in places]
         from_prior = axis.places(self._prior_draws[:, column])
         prior_sd = np.ptp(np.quantile(from_prior, [0.16, 0.84])) / 2  # from quantiles, because a heavy tail has no SD
         estimates = Estimates(*likelihoods(places, unit_prior, axis.places(bounds)), slopes)
-        means = pool(estimates, grouping, IMPLAUSIBLE * (1 if is_log else prior_sd), shared.drawn, generator)
+        means = pool(estimates, grouping, IMPLAUSIBLE * (1 if is_log else prior_sd), unknowns.drawn, generator)
 
         # A range says nothing of a rate's size, and yet it would read the units' scatter by factors as a pull
         # upwards. So it is taken as flat in the log, unless the units say nothing: then it stays as it is.
@@ -128,17 +175,3 @@ class NormalHierarchy:
     @functools.cached_property
     def _prior_draws(self) -> np.ndarray:
         return self.prior.sample(4000, Streams(0).generator())
-
-
-class _Shared(NamedTuple):
-    """The shared unknowns, less their mean: in each unit's draws, and in the population's."""
-
-    in_units: list[np.ndarray]
-    drawn: np.ndarray
-
-    def taken_from(self, units: list[np.ndarray], bounds: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
-        """Each unit's draws as they would be with the unknowns at their mean, and its slopes against the unknowns."""
-        pairs = list(zip(self.in_units, units, strict=True))
-        slopes = np.array([np.linalg.lstsq(unknowns - unknowns.mean(axis=0), own)[0] for unknowns, own in pairs])
-        rest = [own - unknowns @ slope for (unknowns, own), slope in zip(pairs, slopes, strict=True)]
-        return [np.clip(values, *bounds) for values in rest], slopes

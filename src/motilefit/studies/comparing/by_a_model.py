@@ -9,7 +9,7 @@ import pandas as pd
 import xarray as xr
 from tqdm.auto import tqdm
 
-from ...inference.hierarchy.interface import Hierarchy, Populations
+from ...inference.hierarchy.interface import Hierarchy, Populations, Roles
 from ...inference.hierarchy.normal import NormalHierarchy, scales_of
 from ...inference.simulator import Simulator
 from ...inference.synthetic.posterior import fit_synthetic
@@ -22,7 +22,9 @@ from ...results.posterior import PRIOR_DRAWS
 from ...results.replicates import with_labels
 from ...running.job import Job
 from ..fitting.chains import Effort
+from ..fitting.plate_result import plate_cautions
 from ..fitting.plates import fit_plates
+from ..fitting.pooling import Pool
 from .conditions import Conditions, grouping_of
 from .findings import CHAINS, DRAWS, Findings, Quantity
 from .of_tracks import movies_of
@@ -58,12 +60,11 @@ def fit_wells(conditions: Conditions, model: ModelInterface | None, fitting: Fit
     fitting.identify(simulators, conditions.data)
     plates = fit_plates(simulators[0], conditions.data, fitting.prior, fitting.effort, fitting.bar)
 
-    simulator, hierarchy = plates[conditions.control].simulator, plates[conditions.control].hierarchy
+    simulator, pool = next(iter(plates.values())).simulator, Pool(list(plates.values()))
     wells = {name: plate.labelled_wells() for name, plate in plates.items()}
     labels = pd.concat([conditions.labels(name, own["well"].to_numpy()) for name, own in wells.items()])
-    factors = [plate.simulator.card.factors / simulator.card.factors for plate in plates.values()]
-    units = [theta * factor for plate, factor in zip(plates.values(), factors, strict=True) for theta in plate.theta]
-    quantities = _quantities(simulator, hierarchy, units, labels, [plate.limits for plate in plates.values()])
+    limits = [plate.limits for plate in plates.values()]
+    quantities = _quantities(simulator, pool.hierarchy, pool.units, labels, limits, pool.roles)
 
     parts = [own[list(quantities)].reset_coords(drop=True) for own in wells.values()]
     tests = [plate.test.to_dataset() for plate in plates.values()]
@@ -72,7 +73,7 @@ def fit_wells(conditions: Conditions, model: ModelInterface | None, fitting: Fit
         "wells": with_labels(xr.concat(parts, "well", join="inner"), "well", labels),
         "goodness_of_fit": xr.concat(tests, "condition", join="outer").assign_coords(condition=list(plates)),
     }
-    cautions = [f"In {name!r}: {text}" for name, plate in plates.items() for text in plate.cautions]
+    cautions = plate_cautions(plates)
     settings = {"max_simulations": fitting.effort.max_simulations, **_settings(simulator)}
     return Findings(quantities, labels, simulator.card, groups, settings, cautions)
 
@@ -130,20 +131,27 @@ def _quantities(
     units: Sequence[np.ndarray],
     labels: pd.DataFrame,
     limits: Sequence[Limits],
+    roles: Roles | None = None,
 ) -> dict[str, Quantity]:
     """`units` are by (chain, draw, parameter), and each chain of the populations comes from its own chain of them."""
     grouping, generator = grouping_of(labels), simulator.job.streams.child("populations").generator()
     chains = [
-        hierarchy.populations([own[chain] for own in units], grouping, DRAWS, generator) for chain in range(CHAINS)
+        hierarchy.populations([own[chain] for own in units], grouping, DRAWS, generator, roles)
+        for chain in range(CHAINS)
     ]
     centre, matched, spread, scatter = (np.concatenate(draws) for draws in zip(*chains, strict=True))
     estimates = np.array([np.median(own, axis=(0, 1)) for own in units])
+    if roles is not None:
+        estimates[roles.silent] = np.nan
     # An edge of 0 is an ordinary value, as when a drug stops division. Any other edge cuts the answer short.
     unknown = np.array([each.uninformed | (each.against & (each.bounds != 0)).any(axis=1) for each in limits])
     at_zero = np.array([each.against.any(axis=1) for each in limits])
-    quantities = {}
-    for index, (name, rate) in enumerate(simulator.card.reported.items()):
-        factor, scale = rate.factor, hierarchy.scales[index]
+    card, quantities = simulator.card, {}
+    derived = np.isnan(centre[0, :, len(card.parameters) :])
+    unknown, at_zero = np.hstack([unknown, derived]), np.hstack([at_zero, np.zeros_like(derived)])
+    for name, units_of_it in card.quantities.items():
+        index = [*card.reported, *card.derived].index(name)
+        factor, scale = card.factors[index] if name in card.reported else 1.0, hierarchy.scales[index]
         of_spread = 1 if scale == "log" else factor
         found = Populations(
             centre[..., index] * factor,
@@ -152,7 +160,7 @@ def _quantities(
             scatter[:, index] * of_spread,
         )
         own = estimates[:, index] * factor
-        quantities[name] = Quantity(rate.units, scale, found, own, unknown[:, index], at_zero[:, index])
+        quantities[name] = Quantity(units_of_it, scale, found, own, unknown[:, index], at_zero[:, index])
     return quantities
 
 

@@ -13,7 +13,8 @@ from ...running.job import Job, Workers
 from ...running.progress import progress_bar
 from ...running.storage import PathLike
 from .chains import Effort, about_stopping, run_chains
-from .plates import fit_plates, has_wells_to_fit
+from .plate_result import plate_cautions, plate_groups, plate_settings
+from .plates import fit_by_condition, has_wells_to_fit
 from .wells import streams_for
 
 
@@ -85,9 +86,12 @@ def fit(
         row = simulator.observe(observed)
         job.identify("fit", simulator.describe, data=row)
         if has_wells_to_fit(simulator, observed):
-            (plate,) = fit_plates(simulator, {"": observed}, prior, effort, bar).values()
-            groups, cautions, facts = plate.groups(), plate.cautions, plate.settings()
-            simulator = plate.simulator
+            plates = fit_by_condition(simulator, observed, prior, effort, bar)
+            groups, cautions, facts = plate_groups(plates), plate_cautions(plates), plate_settings(plates)
+            # The wells may have widened the prior.
+            simulator = next(iter(plates.values())).simulator
+            if len(plates) > 1:
+                simulator = simulator.with_model(simulator.model.for_data(observed) or simulator.model)
         else:
             problem = Problem(simulator, row, streams_for(observed, job.streams))
             simulator, groups, cautions, facts = _fit_whole(problem, prior, effort, bar)

@@ -1,123 +1,152 @@
-"""From the fits of single wells to the result for their plate."""
+"""The fitted wells of one condition: their draws, what they can tell, and whether the model reproduces them."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 from tqdm.auto import tqdm
 
-from ...abc.smc import Chain
-from ...data.assay import Assay
-from ...inference.hierarchy.interface import Hierarchy, Population
-from ...inference.hierarchy.normal import NormalHierarchy, scales_of
-from ...inference.pilot import Pilot
+from ...inference.hierarchy.interface import Population, Roles
+from ...inference.hierarchy.normal import scales_of
 from ...inference.simulator import Simulator
-from ...inference.widening import Problem
-from ...results.cautions import cautions_about, limits_of, limits_of_population
+from ...models.interface import Scale
+from ...results.cautions import Limits, cautions_about, limits_of, limits_of_population
 from ...results.goodness import goodness
 from ...results.particles import resample
-from ...results.posterior import PRIOR_DRAWS, common_groups, label_particles
+from ...results.posterior import PRIOR_DRAWS
 from ...results.replicates import SPREAD, with_labels
 from ...running.seeds import Streams
-from ...stats.base import mean_by_group
 from .chains import Effort, about_stopping
-from .wells import OneWell, first_image_of
+from .well_fit import WellFit, borrowed_by, likelihood_of
 
 _DRAWS = ("chain", "draw")
 
 
-class WellFit(NamedTuple):
-    data: Assay
-    problem: Problem
-    pilot: Pilot
-    runs: list[Chain]
-
-
 class PlateFit:
-    """Each chain's population comes from that chain's own fits of the wells, so R-hat sees the noise in those."""
+    """It is complete once `settle` has given it its population.
+
+    Attributes
+    ----------
+    values : array
+        By (well, chain, draw, column). The columns are the parameters, and then any quantities that the model derives.
+    factors, scales
+        For each column, what puts it in physical units, and the scale on which it varies between wells.
+    """
+
+    population: Population
+    limits: Limits
+    cautions: list[str]
 
     def __init__(
         self, simulator: Simulator, wells: Sequence[WellFit], effort: Effort, streams: Streams, bar: tqdm
     ) -> None:
         self.simulator, self.wells, card, prior = simulator, wells, simulator.card, simulator.prior
-        self.runs, generator = [run for well in wells for run in well.runs], streams.child("population").generator()
-        count = int(np.median([min(run.particles.effective_size for run in well.runs) for well in wells]))
-        own = [resample([run.particles for run in well.runs], generator, count) for well in wells]
-        factors = [well.problem.simulator.card.factors / card.factors for well in wells]
-        #: By (well, chain, draw, parameter).
-        self.theta = np.array([draws * factor for draws, factor in zip(own, factors, strict=True)])
+        self.labels, self._budget = pd.concat([well.data.labels for well in wells]), effort.max_simulations
+        self.factors = np.r_[card.factors, np.ones(len(card.derived))]
+        self.scales: list[Scale] = scales_of(card.parameters, simulator.model.replicate_scales, prior.bounds)
+        self.scales += ["log"] * len(card.derived)
 
-        scales = scales_of(card.parameters, simulator.model.replicate_scales, prior.bounds)
-        self.hierarchy: Hierarchy = NormalHierarchy(prior, scales)
-        self.labels = pd.concat([well.data.labels for well in wells])
-        replicates = list(self.labels["replicate"]) if "replicate" in self.labels else None
-        by_chain = self.theta.swapaxes(0, 1)
-        chains = [self.hierarchy.population(list(x), effort.particles, generator, replicates) for x in by_chain]
-        self.population = Population(*np.swapaxes(chains, 0, 1))
+        generator = streams.child("population").generator()
+        count = int(np.median([min(run.particles.effective_size for run in well.runs) for well in wells]) + 1e-6)
+        own = [resample([run.particles for run in well.runs], generator, count) for well in wells]
+        self.values = np.array([self._columns(well, draws) for well, draws in zip(wells, own, strict=True)])
+        self.prior_draws = prior.sample(PRIOR_DRAWS, streams.child("prior").generator())
+        self._of_wells = [self._limits_of(values) for values in self.values]
+        self.roles = self._roles()
 
         self.observed, self.predicted = self._predict(own, effort.particles, bar)
         self.test = goodness(simulator.layout, self.observed, self.predicted)
-        self.prior_draws = prior.sample(PRIOR_DRAWS, streams.child("prior").generator())
-        limits = [limits_of(draws, self.prior_draws, prior.bounds) for draws in (self.population.centre, *self.theta)]
-        self.limits = limits_of_population(limits[0], limits[1:])
-        stopping = list(about_stopping(self.runs, effort.max_simulations))
-        self.cautions = cautions_about(card, self.population.centre, self.limits, self.test, stopping)
 
-    def groups(self) -> dict[str, xr.Dataset]:
-        card, layout, centre = self.simulator.card, self.simulator.layout, self.population.centre
-        particles = [label_particles(w.problem.simulator.card, [run.particles for run in w.runs]) for w in self.wells]
-        together = xr.concat(particles, "well", join="outer", fill_value={"weight": 0}).transpose(..., "well")
-        return {
-            **common_groups(card, layout, self.observed, centre, self.predicted, self.prior_draws, self.test),
-            "posterior": self.labelled_population(),
-            "wells": self.labelled_wells(),
-            "weighted_particles": together.assign_coords(well=self._names),
-        }
+    def _columns(self, well: WellFit, theta: np.ndarray) -> np.ndarray:
+        card, generator = self.simulator.card, well.problem.streams.child("derived").generator()
+        derived = likelihood_of(well.problem).derive(theta.reshape(-1, theta.shape[-1]), generator)
+        columns = [derived[name].reshape(theta.shape[:2]) for name in card.derived]
+        return np.dstack([theta * well.problem.simulator.card.factors / card.factors, *columns])
 
-    def settings(self) -> dict[str, Any]:
-        """Regions, tolerances and generations are by well."""
-        return {
-            "replicate_scales": dict(zip(self.simulator.card.parameters, self.hierarchy.scales, strict=True)),
-            "mirrored": not isinstance(self.wells[0].problem.simulator.model, OneWell),
-            "region": [well.pilot.prior.bounds for well in self.wells],
-            "tolerances": [[run.tolerance for run in well.runs] for well in self.wells],
-            "generations": [[run.generations for run in well.runs] for well in self.wells],
-            "simulations": sum(run.simulations for run in self.runs) + sum(w.pilot.simulations for w in self.wells),
-        }
+    def _roles(self) -> Roles:
+        names, likelihoods = self.simulator.card.parameters, [likelihood_of(well.problem) for well in self.wells]
+        silent, entangled = np.isnan(self.values[:, 0, 0]), np.zeros(self.values[:, 0, 0].shape, bool)
+        silent[:, : len(names)] = [[name in each.idle for name in names] for each in likelihoods]
+        entangled[:, : len(names)] = [[name in each.entangled for name in names] for each in likelihoods]
+        # What a rate owes to a parameter that no well informs, as division may to death, must not average out either.
+        uninformed = np.mean([each.uninformed for each in self._of_wells], axis=0) > 0.5
+        uninformed &= ~np.isin(names, self.simulator.card.nuisance) & ~silent[:, : len(names)].any(axis=0)
+        entangled[:, : len(names)] |= uninformed & ~uninformed.all()
+        return Roles(silent, entangled)
 
-    def reported(self) -> Population:
-        """The population in physical units."""
-        factors, is_log = self.simulator.card.factors, np.array(self.hierarchy.scales) == "log"
-        return Population(self.population.centre * factors, self.population.spread * np.where(is_log, 1, factors))
+    def _limits_of(self, values: np.ndarray) -> Limits:
+        """A range of several powers of ten is judged in the log, since much of it lies close to its lower edge."""
+        bounds = self.simulator.prior.bounds
+        by_factors = (bounds[:, 0] > 0) & (bounds[:, 1] > 1000 * bounds[:, 0])
+
+        def placed(theta: np.ndarray) -> np.ndarray:
+            return np.log(theta, out=theta.copy(), where=by_factors)
+
+        limits = limits_of(placed(values[..., : len(bounds)]), placed(self.prior_draws), placed(bounds.T).T)
+        return limits._replace(bounds=bounds)
+
+    def settle(self, population: Population, known: Collection[str], left_out: Mapping[str, str]) -> None:
+        """`known` are the parameters for which the user gave a prior, and `left_out` the wells that were not fitted."""
+        self.population, card = population, self.simulator.card
+        whole, columns = self._limits_of(population.centre), []
+        for column, (silent, entangled) in enumerate(np.transpose(self.roles, (2, 0, 1))[: len(card.parameters)]):
+            telling = next(np.flatnonzero(own) for own in (~silent & ~entangled, ~silent, silent) if own.any())
+            own = limits_of_population(whole, [self._of_wells[well] for well in telling])
+            columns.append((own.left[column], own.against[column]))
+        left, against = map(np.array, zip(*columns, strict=True))
+
+        # A rate that the design cannot resolve gets advice, in place of the usual cautions about its prior.
+        unresolved, advice = self._unresolved(known)
+        quiet = np.isin(card.parameters, [*card.nuisance, *unresolved])
+        limits = Limits(whole.bounds, np.where(quiet, 0, left), against & ~quiet[:, None])
+        others = [*_about_wells(left_out), *advice]
+        others += about_stopping([run for well in self.wells for run in well.runs], self._budget)
+        centre = np.where(quiet, 0, population.centre[..., : len(quiet)])
+        self.cautions = cautions_about(card, centre, limits, self.test, others)
+        self.limits = limits._replace(left=np.where(np.isin(card.parameters, unresolved), 1, limits.left))
+
+    def _unresolved(self, known: Collection[str]) -> tuple[list[str], list[str]]:
+        """The parameters that these wells cannot give, and what to tell the user."""
+        borrowed, each = [borrowed_by(w.problem) for w in self.wells], [likelihood_of(w.problem) for w in self.wells]
+        lent = {name for own in borrowed for name in own if not all(name in other for other in borrowed)}
+        free = set(self.simulator.card.parameters) - lent - set(known)
+        unresolved = [name for own in each if free & set(own.borrowed[:1]) for name in own.confounded]
+        return unresolved, list({text: None for own in each for name, text in own.advice.items() if name in free})
 
     def labelled_population(self) -> xr.Dataset:
-        card, spreads = self.simulator.card, np.moveaxis(self.reported().spread, -1, 0)
-        labelled = card.label(self.population.centre, _DRAWS)
-        for (name, rate), scale, spread in zip(card.reported.items(), self.hierarchy.scales, spreads, strict=True):
-            labelled[name + SPREAD] = (_DRAWS, spread, {"units": "1" if scale == "log" else rate.units})
+        labelled, spread = self._labelled(self.population.centre, _DRAWS), self.population.spread
+        card = self.simulator.card
+        for column, name in enumerate([*card.reported, *card.derived]):
+            if name in card.quantities and (spread[..., column] > 0).any():
+                is_log = self.scales[column] == "log"
+                factor, units = (1, "1") if is_log else (self.factors[column], card.quantities[name])
+                labelled[name + SPREAD] = (_DRAWS, spread[..., column] * factor, {"units": units})
         return labelled
 
     def labelled_wells(self) -> xr.Dataset:
-        labelled = self.simulator.card.label(np.moveaxis(self.theta, 0, 2), (*_DRAWS, "well"))
-        images = [first_image_of(well.data.wells[0]) for well in self.wells]
+        labelled = self._labelled(np.moveaxis(self.values, 0, 2), (*_DRAWS, "well"))
+        images = [image for well in self.wells for image in well.data.first_images()]
         return with_labels(labelled, "well", self.labels).assign_coords(first_image=("well", images))
 
-    @property
-    def _names(self) -> list[str]:
-        return [well.data.names[0] for well in self.wells]
+    def _labelled(self, values: np.ndarray, dims: tuple[str, ...]) -> xr.Dataset:
+        card, size = self.simulator.card, len(self.simulator.card.parameters)
+        derived = enumerate(card.derived.items(), size)
+        variables = {name: (dims, values[..., column], {"units": units}) for column, (name, units) in derived}
+        return card.label(values[..., :size], dims).assign(variables)
 
     def _predict(self, draws: Sequence[np.ndarray], count: int, bar: tqdm) -> tuple[np.ndarray, np.ndarray]:
         """The plate's statistics, in the data and in simulations of each well at its own draws."""
-        rows = np.full((1 + len(draws[0]) * count, len(self.wells), sum(self.simulator.layout.sizes)), np.nan)
-        for number, (well, own) in enumerate(zip(self.wells, draws, strict=True)):
+        totals, counts = np.zeros((2, 1 + len(draws[0]) * count, sum(self.simulator.layout.sizes)))
+        for well, own in zip(self.wells, draws, strict=True):
             simulator, observed, streams = well.problem
             theta = own[:, np.arange(count) * own.shape[1] // count].reshape(-1, own.shape[-1])
             predicted = simulator.predict(theta, streams, workers=simulator.threads, bar=bar)
             known = np.isfinite(observed)
-            rows[:, number, self._columns_of(well)[known]] = np.vstack([observed, predicted])[:, known]
-        means = mean_by_group(rows, np.zeros(len(self.wells), np.int64), 1)[:, 0]
+            rows, columns = np.vstack([observed, predicted])[:, known], self._columns_of(well)[known]
+            totals[:, columns] += np.where(np.isfinite(rows), rows, 0)
+            counts[:, columns] += np.isfinite(rows)
+        means = totals / np.where(counts > 0, counts, np.nan)
         return means[0], means[1:]
 
     def _columns_of(self, well: WellFit) -> np.ndarray:
@@ -130,3 +159,9 @@ class PlateFit:
                 own = own[np.isin(plate.axes["time_h"], well.data.batch.schedule.later_times[0])]
             parts.append(own.ravel())
         return np.concatenate(parts)
+
+
+def _about_wells(left_out: Mapping[str, str]) -> Iterator[str]:
+    for reason in dict.fromkeys(left_out.values()):
+        names = [name for name in left_out if left_out[name] == reason]
+        yield f"{'Each of ' * (len(names) > 1)}{', '.join(names)} was left out, because {reason}."

@@ -1,31 +1,46 @@
 """One well at a time: its data, its model, and what it is known by."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from ...data.assay import Assay, fingerprint
-from ...data.wells import Well
+from ...data.plate import Plate
 from ...models.base import Model
 from ...models.interface import ModelInterface
 from ...running.seeds import Streams
 
-
-def single_wells(assay: Assay) -> list[Assay]:
-    return [assay.take([index]) for index in range(len(assay.names))]
+P = TypeVar("P", bound=Plate)
 
 
-def first_image_of(well: Well) -> str:
-    """A short text that tells a well from others, whatever it is called and whichever later images come with it."""
-    return fingerprint([np.sort(well.initial.x).round(3), np.sort(well.initial.y).round(3)])
+def single_wells(plate: P) -> list[P]:
+    return [plate.take([index]) for index in range(len(plate.names))]
+
+
+def condition_names(plate: Plate) -> list[str]:
+    """Each well's condition, which is all of its labels but the replicate and any that merely number the wells."""
+    labels = plate.labels.drop(columns="replicate", errors="ignore")
+    if "dose" in labels:
+        units = labels.pop("dose_unit").fillna("") if "dose_unit" in labels else [""] * len(labels)
+        doses = zip(labels["dose"], units, strict=True)
+        labels["dose"] = [None if np.isnan(dose) else f"{dose:g} {unit}".strip() for dose, unit in doses]
+    counts = labels.nunique(dropna=False)
+    telling = [name for name in labels if name in ("condition", "dose") or 1 < counts[name] < len(labels)]
+    return [", ".join(row.dropna()) or "unlabelled" for _, row in labels[telling].iterrows()]
+
+
+def by_condition(plate: P) -> dict[str, P]:
+    names = condition_names(plate)
+    if len(set(names)) == 1:
+        return {"": plate}
+    return {name: plate.take(np.flatnonzero(np.equal(names, name)).tolist()) for name in dict.fromkeys(names)}
 
 
 def streams_for(observed: Any, streams: Streams) -> Streams:
-    """A well's randomness depends on its cells alone, so that it is fitted alike by itself and in any plate."""
-    if not isinstance(observed, Assay) or len(observed.wells) > 1:
+    """A well's randomness depends on its data alone, so that it is fitted alike by itself and in any plate."""
+    if not isinstance(observed, Plate) or len(observed.names) > 1:
         return streams
-    return streams.child("well", fingerprint([np.sort(image.x).round(3) for image in observed.wells[0].snapshots]))
+    return streams.child("well", *observed.fingerprints())
 
 
 class OneWell(Model):
@@ -34,6 +49,7 @@ class OneWell(Model):
     def __init__(self, whole: ModelInterface, number: int) -> None:
         self.whole, self.number = whole, number
         self.bounds, self.units, self.rates = whole.bounds, whole.units, whole.rates
+        self.nuisance, self.derived = whole.nuisance, whole.derived
         self.thread_safe, self.largest_batch = whole.thread_safe, whole.largest_batch
 
     @property
@@ -46,7 +62,7 @@ class OneWell(Model):
     def possible(self, theta: np.ndarray) -> np.ndarray:
         return self.whole.possible(theta)
 
-    def simulate(self, parameters: Mapping[str, float], *, seed: int | None = None) -> Assay:
+    def simulate(self, parameters: Mapping[str, float], *, seed: int | None = None) -> Any:
         return single_wells(self.whole.simulate(parameters, seed=seed))[self.number]
 
     def batches(self, theta: np.ndarray, seeds: np.ndarray) -> list[Any]:

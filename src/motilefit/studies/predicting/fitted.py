@@ -19,7 +19,7 @@ from ...results.labels import ModelCard, to_json
 from ...results.posterior import to_tree
 from ...results.replicates import SPREAD, cell_line
 from ...running.seeds import Streams
-from ..fitting.wells import OneWell, first_image_of, single_wells
+from ..fitting.wells import OneWell, condition_names, single_wells
 
 
 class Source(NamedTuple):
@@ -76,14 +76,18 @@ class Fitted:
     def wells(self, observed: Assay) -> Iterator[tuple[Assay, Source]]:
         """Each well alone, with its own rates if it was fitted, and otherwise with those of a new well."""
         fitted = self.tree["wells"].to_dataset() if "wells" in self.tree.children else None
+        conditions = condition_names(observed)
         for number, well in enumerate(single_wells(observed)):
-            streams = self.streams.child(well.names[0], first_image_of(well.wells[0]))
+            streams = self.streams.child(well.names[0], *well.first_images())
             if fitted is None:
                 yield well, self.whole()._replace(streams=streams)
             elif (index := self._index_of(fitted, observed, number)) is not None:
                 yield well, Source(self._thinned(fitted.isel(well=index)), "its own rates", streams)
             else:
-                yield well, Source(self._new_well(streams.generator()), "the cell line's rates", streams)
+                yield (
+                    well,
+                    Source(self._new_well(conditions[number], streams.generator()), "the cell line's rates", streams),
+                )
 
     def _for_data(self, assay: Assay) -> ModelInterface | None:
         """The fit may have found that the model's `like` does not keep it as it is."""
@@ -93,7 +97,7 @@ class Fitted:
         """A well is known by its first image and, among wells that share one, by its name."""
         well, named = observed.wells[number], fitted["well"].to_numpy() == observed.names[number]
         if "first_image" in fitted.coords:
-            alike = fitted["first_image"].to_numpy() == first_image_of(well)
+            alike = fitted["first_image"].to_numpy() == observed.take([number]).first_images()[0]
         elif observed.design()["first images"] == self.card.design.get("first images"):
             alike = named
         else:  # Format 1 knows single wells only by their names and their numbers of cells.
@@ -103,12 +107,25 @@ class Fitted:
         found = np.flatnonzero(alike if alike.sum() == 1 else alike & named)
         return int(found[0]) if len(found) else None
 
-    def _new_well(self, generator: np.random.Generator) -> np.ndarray:
+    def _new_well(self, condition: str, generator: np.random.Generator) -> np.ndarray:
         scales = self._settings.get("replicate_scales", {})
-        population = Population(self._thinned(self.group), self._thinned(self.group, SPREAD))
+        centre = self._thinned(group := self._of_condition(condition))
+        # What has no spread of its own, as a nuisance has none, is drawn from all of the wells already.
+        none = {name + SPREAD: 0 * group[name] for name in self.card.reported if name + SPREAD not in group}
+        population = Population(centre, self._thinned(group.assign(none), SPREAD))
         factors = ModelCard.of(self.model).factors
         own = [scales.get(name, "log") for name in self.card.parameters]
         return new_replicates(population, own, lambda values: self.model.possible(values / factors), generator)
+
+    def _of_condition(self, condition: str) -> xr.Dataset:
+        if "condition" not in self.group.dims:
+            return self.group
+        if condition not in (known := self.group["condition"].to_numpy().tolist()):
+            raise ValueError(
+                f"A well that was not fitted has the condition {condition!r}, but the fit knows only {known}. Label "
+                "it as the fitted wells were."
+            )
+        return self.group.sel(condition=condition)
 
     def _thinned(self, group: xr.Dataset, suffix: str = "") -> np.ndarray:
         draws = np.stack([group[name + suffix].to_numpy() for name in self.card.reported], axis=-1)
