@@ -8,6 +8,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from .discrepancy import discrepancy
+from .scores import Normal
 
 #: Statistics are left as they are within about this many SDs of the simulations' median, and compressed beyond.
 _LINEAR_RANGE = 4.0
@@ -48,8 +49,8 @@ class Linearisation:
         total = self.discrepancy.added_to(self.noise)
         self.dilution = float(np.exp((np.linalg.slogdet(total)[1] - np.linalg.slogdet(self.noise)[1]) / len(gap)))
         self._root = np.linalg.cholesky(total / self.dilution)
-        self.differences = np.vstack([-gap, slopes])
-        self.residuals = self.whitened(self.differences)
+        self._differences = np.vstack([-gap, slopes])
+        self.residuals = self.whitened(self._differences)
 
     def _set_scale(self, rows: np.ndarray) -> None:
         """A statistic that never varies says nothing of the parameters, and is left out."""
@@ -66,6 +67,14 @@ class Linearisation:
     def whitened(self, differences: np.ndarray) -> np.ndarray:
         """Each row of compressed statistics as a column, in units in which the noise is standard normal."""
         return solve_triangular(self._root, differences.T, lower=True)
+
+    def posterior(self, power: float = 1) -> Normal:
+        """Of features that are normal scores, with the misfit allowed for and the likelihood raised to a power."""
+        return Normal.given(self.residuals * np.sqrt(power / self.dilution))
+
+    def trusting_posterior(self) -> Normal:
+        """What `posterior` would be if the misfit were ignored."""
+        return Normal.given(solve_triangular(np.linalg.cholesky(self.noise), self._differences.T, lower=True))
 
     def refitted(self, features: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The `residuals` of a regression on other simulations, measured against the same noise as these."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from tqdm.auto import tqdm
 
-from ...inference.prior import prior_of
+from ...inference.prior import Prior, prior_of
 from ...inference.simulator import Simulator
 from ...inference.synthetic.linear import Linearisation
 from ...inference.synthetic.posterior import round_size
@@ -26,7 +26,7 @@ class _Unit(NamedTuple):
     """A well, or all of the data. Units share the parts' parameters, and each has the base's to itself."""
 
     simulator: Simulator
-    prior: Any
+    prior: Prior
     observed: np.ndarray
     #: Where its parameters lie among those of all units.
     columns: np.ndarray
@@ -64,26 +64,34 @@ class Search:
         return settle(linearise, self.size, Normal.standard(len(self.owners)), self.streams.child("whole"))
 
     def weigh(self, region: Normal) -> Evidence:
-        """Each table holds the subsets that the last one found plausible, each at its own best parameters.
+        """The table of simulations grows in steps, each with the subsets that the last one found plausible.
 
         All subsets are measured against one noise, which allows for the misfit that even all the parts leave.
         """
         self.bar.set_description_str("Switching parts", refresh=False)
         fits = self._linearised(region, self.streams.child("noise"))
         evidence = self._screened(fits, region, self.streams.child("screen"))
+        scores, switches = np.empty((0, len(self.owners))), np.empty((0, self.parts), bool)
+        rows = [np.empty((0, len(unit.observed))) for unit in self.units]
         for streams in (self.streams.child("table", number) for number in range(_TABLES)):
-            plausible, generator = evidence.plausible, streams.generator()
-            if (needed := np.all(plausible, axis=0)).all():
+            if (needed := np.all(evidence.plausible, axis=0)).all():
                 break
-            subsets = _varied(plausible, generator)
-            each = -(-_ROUNDS_A_TABLE * self.size // len(subsets))
-            scores = np.vstack([evidence.region(on).sample(each, generator) for on in subsets])
-            switches, residuals = np.repeat(subsets, each, axis=0), []
+            more = self._table(evidence, streams.generator())
+            scores, switches = np.vstack([scores, more[0]]), np.vstack([switches, more[1]])
+            used, kept, residuals = scores * in_use(switches, self.owners), switches[:, needed].all(axis=1), []
             for number, (unit, fit) in enumerate(zip(self.units, fits, strict=True)):
-                features = np.hstack([(scores * in_use(switches, self.owners))[:, unit.columns], switches[:, ~needed]])
-                residuals.append(fit.refitted(features, self._simulate(unit, scores, switches, streams.child(number))))
+                rows[number] = np.vstack([rows[number], self._simulate(unit, *more, streams.child(number))])
+                features = np.hstack([used[:, unit.columns], switches[:, ~needed]])
+                residuals.append(fit.refitted(features[kept], rows[number][kept]))
             evidence = Evidence(self._joined(residuals, ~needed), self.owners, needed)
         return evidence
+
+    def _table(self, evidence: Evidence, generator: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """Scores and switches for some of the plausible subsets, each about its own best parameters."""
+        subsets = _varied(evidence.plausible, generator)
+        each = -(-_ROUNDS_A_TABLE * self.size // len(subsets))
+        scores = np.vstack([evidence.region(on).sample(each, generator) for on in subsets])
+        return scores, np.repeat(subsets, each, axis=0)
 
     def _screened(self, fits: Sequence[Linearisation], region: Normal, streams: Streams) -> Evidence:
         """Leave out one part at a time. That may lead far from the data, so it must not bend the slopes."""
