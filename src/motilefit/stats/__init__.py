@@ -45,8 +45,10 @@ from .robust_motility import (
 from .spread import binning_variance_2, binning_variance_4, binning_variance_8, cell_count, gyration
 from .steps_by_axis.gaussian import axis_balance, convergence, mean_velocity, step_memory, step_power
 from .steps_by_axis.shapes import (
+    axis_memory,
     direction_memory,
     jumps,
+    level_steps,
     mean_direction,
     speed_memory,
     step_sizes,
@@ -69,6 +71,7 @@ __all__ = [
     "Statistic",
     "aligned_invasion_depth",
     "axis_balance",
+    "axis_memory",
     "binning_variance_2",
     "binning_variance_4",
     "binning_variance_8",
@@ -87,6 +90,7 @@ __all__ = [
     "jumps",
     "largest_cluster_4",
     "largest_cluster_8",
+    "level_steps",
     "mean_direction",
     "mean_velocity",
     "meandering_quantiles",

@@ -101,10 +101,26 @@ def jumps(batch: TrackBatch) -> np.ndarray:
     return np.hstack([log_odds(1 - series.shares_below(sizes, _JUMP_SIZES)), *following, together, *upward])
 
 
-@by_axis(along=("xy", "z"), of=("share", "two in a row"))
-def still_steps(batch: TrackBatch) -> np.ndarray:
-    """The log odds of a step of 0, and of two in a row."""
+@by_axis(lag=_FIRST_LAGS[1:])
+def axis_memory(batch: TrackBatch) -> np.ndarray:
+    """The mean cosine of twice the angle between steps in the plane, which is 1 for a cell that keeps to a line."""
     series = series_of(batch)
-    stills = [softly_below(sizes, 1e-3) for sizes in series.sizes[:2]]
-    shares = [np.hstack([series.mean(still), series.mean(still[:, :-1] * still[:, 1:])]) for still in stills]
-    return log_odds(np.stack(shares, axis=1).round(6), 0.01)
+    x, y = series.heading
+    return series.correlations([x * x - y * y, 2 * x * y], _LAGS[1:])
+
+
+@by_axis(of=("share", "two in a row"))
+def still_steps(batch: TrackBatch) -> np.ndarray:
+    """The log odds that a step is exactly 0 in x and y, and that two in a row are."""
+    return _zeros(batch, series_of(batch).speed)
+
+
+@by_axis(of=("share", "two in a row"))
+def level_steps(batch: TrackBatch) -> np.ndarray:
+    """As `still_steps`, for the last axis alone, which in 3D is z."""
+    return _zeros(batch, series_of(batch).velocity[-1])
+
+
+def _zeros(batch: TrackBatch, values: np.ndarray) -> np.ndarray:
+    series, zero = series_of(batch), 1 - abs(np.sign(values))
+    return log_odds(np.hstack([series.mean(zero), series.mean(zero[:, :-1] * zero[:, 1:])]), 0.01)

@@ -32,15 +32,16 @@ def heterogeneity(
     simulations: int = 199,
     fits: int = 5,
     datasets: int = 100,
-    cell_diameter: float = 7,
+    cell_diameter: float = 0,
     seed: int | None = None,
     workers: int | None = None,
     progress: bool = True,
 ) -> "Heterogeneity":
     """Test whether cells have their own speeds and turn speeds.
 
-    The p-value compares the tracks with those of identical cells that are filmed in the same way. The comparison
-    of distributions by Read et al. (2016) is made as well.
+    The p-value compares the tracks with those of identical cells that are filmed in the same way, and that have the
+    same steps and the same memory of them, whether that comes from pauses, drift, jitter or a smooth velocity. The
+    comparison of distributions by Read et al. (2016) is made as well.
 
     Parameters
     ----------
@@ -50,7 +51,7 @@ def heterogeneity(
         How many times each of the paper's distributions is fitted, and how many data sets each fit makes. With
         ``fits=0`` that comparison is left out.
     cell_diameter : float
-        In µm, as for a walk's `like`.
+        In µm, if the identical cells are to collide. The recorded steps already show what collisions did.
     seed, workers, progress
         As for `fit`.
     """

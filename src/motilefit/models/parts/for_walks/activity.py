@@ -33,8 +33,8 @@ class Activity(WalkPart):
     def parameters_for(self, model: Any) -> Mapping[str, Parameter]:
         return {
             "activity_spread": Parameter(0, 3, possible=(0, 6), widest=(0, 6)),
-            "activity_saturation": Parameter(0.02, 0.95, possible=(0.001, 1)),
-            "activity_time": duration(model, 1, 30),
+            "activity_saturation": Parameter(0.05, 0.98, possible=(0.001, 1)),
+            "activity_time": duration(model, 1, 20),
         }
 
     def steer(self: Any, cells: Any) -> None:

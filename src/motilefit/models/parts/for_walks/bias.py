@@ -8,6 +8,7 @@ import numpy as np
 from ...ranges import Parameter
 from ...vector_math import F
 from .base import AFTER_ACTIVITY, WalkPart
+from .motion import Motion, Values
 
 
 class Bias(WalkPart):
@@ -71,6 +72,15 @@ class Bias(WalkPart):
             drift[1, cell] += scale * y
             drift[2, cell] += scale * z
 
+    def moving(self, motion: Motion, values: Values) -> Motion:
+        if self.target_axes:
+            return motion._replace(approach=values["approach_speed"])
+        if any(self.direction):
+            velocity: list[Any] = [along * values["forward_speed"] for along in self.direction]
+        else:
+            velocity = [values.get(name, 0.0) for name in self._reads[:3]]
+        return motion._replace(drift=tuple(a + b for a, b in zip(motion.drift, velocity, strict=True)))
+
     def __repr__(self) -> str:
         if self.target_axes:
             return f"Bias(towards={self.towards[: self.target_axes]})"
@@ -78,18 +88,25 @@ class Bias(WalkPart):
 
 
 class ActiveDrift(WalkPart):
-    """A cell's drift follows its activity and its pace, so a cell that has stopped does not drift."""
+    """Cells drift by their own effort, so slow ones drift less and stopped ones not at all.
 
-    parameters = {"drift_activity": Parameter(0, 1, possible=(0, 1)), "drift_pace": Parameter(0, 1)}
+    The drift of `Bias` is multiplied by 1 − q + q a, where q is `drift_coupling` and a is the cell's speed relative
+    to the mean, as `CellDifferences`, `Activity` and `Pauses` set it. So the mean drift stays as it was.
+    """
+
+    parameters = {"drift_coupling": Parameter(0, 1, possible=(0, 1))}
     statistics = ("mean_direction",)
     _turn = AFTER_ACTIVITY
 
     def steer(self: Any, cells: Any) -> None:
-        share, p = F(self.drift_activity), F(self.drift_pace)
+        share = F(self.drift_coupling)
         for axis in range(cells.dimensions):
             drift = cells.drift[axis]
             for cell in range(cells.count):
-                drift[cell] *= (F(1) + share * (cells.activity[cell] - F(1))) * (F(1) + p * (cells.pace[cell] - F(1)))
+                drift[cell] *= F(1) + share * (cells.pace[cell] * cells.activity[cell] - F(1))
+
+    def moving(self, motion: Motion, values: Values) -> Motion:
+        return motion._replace(drift_coupling=values["drift_coupling"])
 
 
 def _three_coordinates(given: Any, name: str) -> np.ndarray:

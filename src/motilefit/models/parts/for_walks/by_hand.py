@@ -19,7 +19,7 @@ class WholePixels(WalkPart):
         The µm of a pixel in x and y, or of each of x, y and perhaps z. An axis with 0 is not rounded.
     """
 
-    statistics = ("still_steps",)
+    statistics = ("still_steps", "level_steps")
     _turn = LAST
 
     def __init__(self, size: float | Sequence[float]) -> None:

@@ -53,7 +53,7 @@ class StackEnds(WalkPart):
     two slices. `PersistentWalk.like` deepens the volume to make room for that.
     """
 
-    statistics = ("still_steps",)
+    statistics = ("level_steps",)
     _turn = AFTER_ERRORS
 
     def parameters_for(self, model: Any) -> Mapping[str, Parameter]:

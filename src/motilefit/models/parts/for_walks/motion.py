@@ -7,7 +7,7 @@ depend on the steps being short.
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
@@ -60,6 +60,9 @@ class Motion(NamedTuple):
     shares: np.ndarray = _ONE  # each kind's share of the cells, times its mean squared pace
     steadiness: np.ndarray = 0 * _ONE[0]
     z_factor: np.ndarray = _ONE[0]
+    drift: tuple[Any, ...] = (0.0, 0.0, 0.0)  # µm/min
+    approach: Any = 0.0
+    drift_coupling: Any = 0.0
 
     def scales(self, motility: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The SD of the velocity along an axis that gives this motility coefficient, and the usual speed of a step."""
@@ -69,8 +72,15 @@ class Motion(NamedTuple):
             velocity = self._steadied(velocity, typical)
         axes = 1 + (self.z_factor**2 - 1) / self.dimensions
         with_unit_sd = (self.shares * velocity.times(self.activity).total()).sum(axis=0) * self.step / 2 * axes
-        sd = np.sqrt(motility / with_unit_sd)
+        sd = np.sqrt(np.maximum(motility - self._from_drift(), 0) / with_unit_sd)
         return sd, sd * np.sqrt(self.dimensions * typical)
+
+    def _from_drift(self) -> np.ndarray:
+        """A drift that follows a cell's activity spreads it about its own mean drift."""
+        same, weights, decays = self.activity
+        changes = Covariance(same - 1, weights[..., 1:], decays[..., 1:]).total() * self.step / 2
+        squares = (sum(along**2 for along in self.drift) + self.approach**2) * self.drift_coupling**2
+        return np.asarray(squares * self.shares.sum(axis=0) * changes / self.dimensions)
 
     def _steadied(self, velocity: Covariance, typical: np.ndarray) -> Covariance:
         """For w (usual speed / |w|)^s. Gaussian w with correlation ρ give it ρ ₂F₁(s/2, s/2; d/2 + 1; ρ²), to scale."""

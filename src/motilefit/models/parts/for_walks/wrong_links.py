@@ -25,8 +25,8 @@ class WrongLinks(WalkPart):
     _reads = ("wrong_link_reach", "wrong_link_reach_z")
 
     def parameters_for(self, model: Any) -> Mapping[str, Parameter]:
-        reach = length(model, 8)
-        reaches = {"wrong_link_reach": reach._replace(low=reach.high / 5), "wrong_link_reach_z": reach}
+        reach = length(model, 7)
+        reaches = {"wrong_link_reach": reach._replace(low=reach.high * 3 / 7), "wrong_link_reach_z": reach}
         return {
             "wrong_link_rate": Parameter(0, 0.15, possible=(0, 1), widest=(0, 0.5)),
             **{name: reaches[name] for name in self._reads[: model.dimensions - 1]},
