@@ -1,3 +1,4 @@
+import gc
 import os
 import runpy
 import sys
@@ -15,6 +16,15 @@ import motilefit as mf
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+#: While one worker compiles the walks, the other starts half way down the list, and compiles the lattice.
+FIRST = "tests/models/test_walks.py"
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.nodeid.startswith(FIRST))
+    # The libraries' objects stay to the end, and numba makes millions more. Looking through them for garbage is slow.
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 20)
 
 
 @pytest.fixture(autouse=True)

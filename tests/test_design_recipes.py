@@ -48,7 +48,6 @@ def test_compare_conditions_reads_the_users_files(run_recipe, tmp_path, capsys):
     assert "two or more wells" in capsys.readouterr().err
 
 
-@pytest.mark.arviz
 def test_parker2018(run_recipe, tmp_path, capsys):
     names = run_recipe("parker2018.py", "--quick", "--large-domain", "--duration", "1 h")
     assert len(names["ranking"]) == 9 * 377

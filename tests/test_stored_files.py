@@ -46,6 +46,13 @@ def test_a_stored_table_still_gives_a_posterior():
     assert float(posterior["p_move"].median()) == pytest.approx(jobs.TRUTH["p_move"], abs=0.2)
 
 
+@pytest.mark.arviz
+def test_a_stored_front_is_exported_but_not_as_a_posterior():
+    exported = mf.load(STORED / "format_2" / "front.nc").to_inference_data()
+    assert all("units" in values.attrs for values in exported["pareto_front"].data_vars.values())
+    assert not hasattr(exported, "posterior")
+
+
 def test_stored_progress_opens(tmp_path):
     with Job(checkpoint=shutil.copytree(STORED / "format_1" / "progress", tmp_path / "progress")) as job:
         assert job.streams.seed == 7

@@ -24,7 +24,6 @@ def test_custom_walk(run_recipe):
     assert comparison.fronts["StopAndGo"].best["pause_chance"] == pytest.approx(0.3, abs=0.08)
 
 
-@pytest.mark.arviz
 @pytest.mark.filterwarnings("ignore::motilefit.FitWarning")
 def test_choose_a_walk(run_recipe):
     assert run_recipe("choose_a_walk.py", "--draws", 1000)["best"] == "InverseHomoCRW"

@@ -88,7 +88,6 @@ def test_a_statistic_is_named_when_it_stands_out_alone_or_against_the_others(obs
     assert goodness(LAYOUT, np.array(observed, float), simulated).missed(0.05) in missed
 
 
-@pytest.mark.arviz
 def test_levy_tracks_are_rejected_as_a_correlated_walk_and_its_own_are_not():
     walk = mf.HomoCRW(replicates=1)
     table = mf.reference_table(walk, draws=3000, seed=1, progress=False)

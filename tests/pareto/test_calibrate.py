@@ -45,7 +45,6 @@ def test_a_front_is_scored_on_fresh_simulations(fronts, tracks):
     assert (selected[:, 0] != fronts[1].objectives["speed"]).all()
 
 
-@pytest.mark.arviz
 def test_a_front_comes_back_whole_and_is_not_called_a_posterior(fronts, tmp_path):
     mf.save(fronts[1], tmp_path / "front.nc")
     loaded = mf.load(tmp_path / "front.nc")

@@ -102,7 +102,6 @@ def test_walks_work_in_pyabcs_own_model_selection():
     assert history.get_model_probabilities(history.max_t)["p"][1] > 0.95
 
 
-@pytest.mark.arviz
 def test_fit_finds_a_walks_parameters_from_mirrored_tracks():
     tracks = mf.HomoCRW(**SMALL).simulate(HOMOGENEOUS, seed=1)
     options = {"chains": 2, "particles": 150, "max_simulations": 20_000}

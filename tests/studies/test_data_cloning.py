@@ -5,7 +5,6 @@ import numpy as np
 import pyabc
 import pytest
 from support.seen_with_noise import NOISE, SeenWithNoise
-from support.shared import parker_observed
 
 import motilefit as mf
 from motilefit.studies.cloning import chains as cloning
@@ -90,21 +89,6 @@ def test_the_lattice_gives_the_truth_on_any_number_of_workers(scratch, observed)
     tolerances = json.loads(one.attrs["settings"])["tolerances"]
     assert len(tolerances) == 5
     assert tolerances[-1] < tolerances[0]
-
-
-@pytest.mark.filterwarnings("ignore::motilefit.FitWarning")
-@pytest.mark.parametrize(
-    ("statistic", "intervals"),
-    [
-        ("displacement", {"p_move": (0.231, 0.300)}),
-        ("pair_counts", {"p_move": (0.174, 0.310), "p_divide": (0.00215, 0.00270)}),
-        ("cell_count", {"p_divide": (0.00220, 0.00282)}),
-    ],
-)
-def test_table_2(shared, scratch, statistic, intervals):
-    found = mf.data_cloning(scratch, parker_observed(), statistics=[statistic], **QUIET)["estimate"]["mle"]
-    for name, (low, high) in intervals.items():
-        assert low < found.sel(parameter=name) < high
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,6 @@ def plate():
     return observed, truths, fitted(observed)
 
 
-@pytest.mark.arviz
 def test_a_real_effect_is_found_and_variation_between_wells_is_not_taken_for_one():
     # The wells lie at even quantiles, so that the ratios of these few are those of their populations.
     faster, options = RATES | {"diffusivity": 4 * RATES["diffusivity"]}, {"bench": TRACKED, "even": True}

@@ -1,14 +1,16 @@
 """pyabc's own models and distances, made to work on our batches."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 import pyabc
 from pyabc.distance import SCALE_LOG
 
+from ..data.plain import as_batch
 from ..models.base import Model
-from ..running.seeds import Streams, borrowed_global_state
+from ..running.seeds import Streams, borrowed_global_state, kept_global_state, seed_global_state
 from ..stats.base import Statistic
 from ..stats.selection import Layout
 from .distance import MADDistance
@@ -33,8 +35,18 @@ class PyabcModel(Model):
         return self._parameters
 
     def simulate(self, parameters: Mapping[str, float], *, seed: int | None = None) -> Any:
-        with borrowed_global_state(np.random.default_rng(seed)):
-            return self.model.summary_statistics(0, pyabc.Parameter(parameters), dict).sum_stat
+        with kept_global_state():
+            return self._statistics(parameters, seed)
+
+    def batches(self, theta: np.ndarray, seeds: np.ndarray) -> list[Any]:
+        points = (dict(zip(self.parameters, row, strict=True)) for row in theta.tolist())
+        with kept_global_state():
+            return [as_batch(self._statistics(*draw)) for draw in zip(points, seeds.tolist(), strict=True)]
+
+    def _statistics(self, parameters: Mapping[str, float], seed: int | None) -> Any:
+        """A copy, since the model may fill the same arrays in its next simulation."""
+        seed_global_state(np.random.default_rng(seed))
+        return deepcopy(self.model.summary_statistics(0, pyabc.Parameter(parameters), dict).sum_stat)
 
 
 class _Entry(Statistic):

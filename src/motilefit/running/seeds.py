@@ -39,8 +39,20 @@ class Streams:
 @contextlib.contextmanager
 def borrowed_global_state(generator: np.random.Generator) -> Iterator[None]:
     """Seed NumPy's global generator, which is all that pyabc's own parts draw from, and then put it back."""
-    state = np.random.get_state()  # noqa: NPY002
+    with kept_global_state():
+        seed_global_state(generator)
+        yield
+
+
+def seed_global_state(generator: np.random.Generator) -> None:
+    """Only for use within `kept_global_state`."""
     np.random.seed(generator.integers(2**32, size=4))  # noqa: NPY002
+
+
+@contextlib.contextmanager
+def kept_global_state() -> Iterator[None]:
+    """Put NumPy's global generator back afterwards. That takes far longer than to seed it."""
+    state = np.random.get_state()  # noqa: NPY002
     try:
         yield
     finally:
