@@ -7,7 +7,7 @@ from support import toys
 import motilefit as mf
 from motilefit.results.posterior import to_tree
 from motilefit.studies import forecast, predict
-from motilefit.studies.predicting.forecasting import find_scratch
+from motilefit.studies.predicting.wound import find_wound
 
 TRUTH = {"p_move": 0.25, "p_divide": 0.0025}
 DRAWS = ("chain", "draw")
@@ -100,7 +100,38 @@ def test_a_scratch_is_found_anywhere_and_along_either_axis(axis, start, width, s
     seeding = np.ones((24, 24), bool)
     np.moveaxis(seeding, axis, 0)[start : start + width] = False
     model = mf.ExclusionProcess(columns=24, seeding=seeding, cells=200, replicates=1, duration="5 min")
-    assert find_scratch(model.simulate(TRUTH, seed=seed).batch) == (axis, start, start + width)
+    np.testing.assert_array_equal(find_wound(model.simulate(TRUTH, seed=seed).batch).sites, ~seeding)
+
+
+Y, X = np.indices((40, 40)) - 19.5
+WOUNDS = {"round": np.hypot(X, Y) < 10, "slanted": abs(X + Y) < 8, "cross": np.minimum(abs(X), abs(Y)) < 4}
+
+
+def wounded(shape, seed, **options):
+    model = mf.ExclusionProcess(rows=40, columns=40, seeding=~WOUNDS[shape], cells=500, replicates=1, **options)
+    return model.simulate(TRUTH, seed=seed)
+
+
+@given(st.sampled_from(sorted(WOUNDS)), st.integers(0, 99))
+def test_a_wound_of_any_shape_is_found(shape, seed):
+    found = find_wound(wounded(shape, seed, duration="5 min").batch).sites
+    assert (found & WOUNDS[shape]).sum() > 0.7 * (found | WOUNDS[shape]).sum()
+
+
+@pytest.mark.arviz
+@pytest.mark.parametrize("shape", ["round", "slanted"])
+def test_other_wounds_close_when_they_are_forecast_to_and_are_drawn_from_their_edge(exact, shape):
+    start, hole = wounded(shape, 1), WOUNDS[shape]
+    hourly = {"times": [f"{t} h" for t in range(1, 61)], "initial_sites": [start.batch.cells[:500]] * 40}
+    batch = mf.ExclusionProcess(rows=40, columns=40, **hourly).simulate(TRUTH, seed=2).batch
+    images = [hole[tuple(cells.T)] for cells in np.split(batch.cells, batch.starts[1:-1])]
+    closed = np.reshape([own.sum() / hole.sum() >= 0.8 * (~own).sum() / (~hole).sum() for own in images], (40, -1))
+    times = closed.argmax(axis=1) - 0.5
+    found = forecast(exact, start, draws=40, horizon="48 h").loc["replicate 1", "closure"]
+    assert found["median_h"] == pytest.approx(np.median(times), abs=times.std() + 0.5)
+    (axes,) = mf.plots.profiles(exact, mf.ExclusionProcess.like(start), start, draws=20).axes
+    distance, first = axes.lines[0].get_data()
+    assert first[distance > 40].max() < 0.02 < 0.2 < first[distance < -40].mean()
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ _NEAREST = 150
 _MARGIN = 0.25
 _SETTLED_SHIFT = 0.3  # in SDs, on average over the parameters
 _OUTERMOST = 0.005
+_RIDGE, _THINNEST_RIDGE = 0.25, 0.01  # variances of a combination, where each parameter's is 1
 
 
 class Pilot(NamedTuple):
@@ -62,6 +63,8 @@ def pilot_rounds(
                 "90% of the simulations. Leave it out, or narrow the prior."
             )
         learned, (offsets,) = learn_offsets(theta[None, usable], rows[None, usable], observed[None, known])
+        shifts, turn = offsets * learned.error, _across_ridges(theta[usable] / learned.error - offsets)
+        learned, offsets = learned._replace(slopes=learned.slopes @ turn), offsets @ turn
         # A summary that no simulation reaches, as when counts fall, would swamp the others. So it is taken to lie at
         # the edge of what can be reached.
         aim = np.clip(0, *np.quantile(offsets, [_OUTERMOST, 1 - _OUTERMOST], axis=0))
@@ -71,9 +74,20 @@ def pilot_rounds(
         yield Pilot(prior, learned.of(0), aim, offsets - aim, usable.sum() / inside.sum(), len(theta), draws, last)
         if last:
             return
-        box = simulator.prior.within(_box(kept, offsets[near] * learned.error))
+        box = simulator.prior.within(_box(kept, shifts[near]))
         settled = _has_kept_its_size(box.bounds, prior.bounds) and _has_stayed(draws, earlier)
         prior, earlier = box, draws
+
+
+def _across_ridges(residuals: np.ndarray) -> np.ndarray:
+    """A matrix that stretches the summaries along any combination of parameters that is far better known than they are.
+
+    Counts fix division less death, and neither alone. Unstretched, a distance would hardly notice the counts.
+    """
+    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(residuals.T)))
+    if not variances[0] < _RIDGE < variances[-1]:
+        return np.eye(len(variances))
+    return np.asarray(axes / np.sqrt(np.where(variances < _RIDGE, np.maximum(variances, _THINNEST_RIDGE), 1)) @ axes.T)
 
 
 def _box(near: np.ndarray, shifts: np.ndarray) -> np.ndarray:

@@ -18,6 +18,7 @@ from ..running.seeds import Streams
 from .base import Model
 from .parts.assembly import NO_CALLS, Added, calls_at, packed_values
 from .parts.base import Part
+from .parts.for_wells import Death
 from .parts.hooks import Calls, Hook
 from .ranges import Parameter, Range, Ranges, moved_out
 
@@ -121,6 +122,10 @@ class CompiledModel(Model):
             model = model._with(added)
             if not is_ours(type(part)):
                 model._try(added)
+        if "death_rate" in self.bounds and any(
+            type(part) is Death for part in parts
+        ):  # keep the range that suits the data
+            return model._changed(bounds=Ranges({**model.bounds, "death_rate": self.bounds["death_rate"]}))
         return model
 
     @classmethod

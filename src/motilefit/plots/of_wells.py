@@ -1,7 +1,7 @@
 """Figures of an assay's wells."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -15,6 +15,7 @@ from ..models.interface import ModelInterface
 from ..running.progress import progress_bar
 from ..running.threads import run_in_batches
 from ..studies.predicting.fitted import Fitted, Source
+from ..studies.predicting.wound import find_wound
 from .layout import DATA, MODEL, as_text, band, panels
 
 _BINS, _MOST_COLUMNS = 20, 8
@@ -63,58 +64,74 @@ def profiles(
     """Each well's density across the scratch, against `draws` simulations of the fitted model.
 
     Each well has the rates that `studies.predict` would give it, and its title says which those are. The profile
-    runs along the axis on which the well's first image is the less even. By default the seed is the posterior's.
+    runs along x or y or, for a round or slanted wound, by distance from its edge. By default the seed is the
+    posterior's.
     """
     if not isinstance(observed, Assay):
         raise TypeError(f"profiles needs an Assay from read_assay, but got {type(observed).__name__}.")
-    fitted, lattice, each = Fitted(posterior, observed, model, draws, seed, "profiles"), observed.lattice, []
+    fitted, each = Fitted(posterior, observed, model, draws, seed, "profiles"), []
     # An assay in silico keeps its own seeding, and any cells outside its window.
     of_well = fitted.model_of_well if fitted.model.replicates_vary(observed) else fitted.part_of_whole
     with progress_bar("Predicting", show=progress) as bar:
         for number, (alone, source) in enumerate(fitted.wells(observed)):
-            each.append((alone, source, _simulated(Runner(of_well(observed, number)), source, workers, bar)))
+            own = fitted.resumed(of_well(observed, number), alone, source, alone.batch.schedule.image_times[0])
+            bins = _bins_for(alone.batch)
+            each.append((alone, source, bins, _simulated(Runner(own), source, bins, workers, bar)))
     figure, grid = panels(len(observed.wells), most_columns=3)
-    for axes, (alone, source, predicted) in zip(grid, each, strict=True):
-        (well,), (name,), (seen,) = alone.wells, alone.names, _profiles(alone.batch)
-        axis = int(np.nanvar(seen[0], axis=1).argmax())
-        lines, side = (lattice.rows, lattice.height) if axis == 0 else (lattice.columns, lattice.width)
-        edges = _edges(lines) * side / lines
-        x = (edges[1:] + edges[:-1]) / 2
-        axes.plot(x, seen[0, axis, : len(x)], ":", color=DATA, label=f"{well.initial.time:g} h")
+    for axes, (alone, source, bins, predicted) in zip(grid, each, strict=True):
+        (well,), (name,), (seen,) = alone.wells, alone.names, bins.filled(alone.batch)
+        axes.plot(bins.middles, seen[0], ":", color=DATA, label=f"{well.initial.time:g} h")
         for later, image in enumerate(well.snapshots[1:], 1):
-            where = np.s_[..., later, axis, : len(x)]
-            band(axes, x, predicted[where], seen[where], f"C{(later - 1) % 10}", f"{image.time:g} h")
+            band(axes, bins.middles, predicted[:, later], seen[later], f"C{(later - 1) % 10}", f"{image.time:g} h")
         axes.set_title(f"{as_text(name)}, with {source.whose}", fontsize="medium")
-        axes.set(xlabel=f"{'yx'[axis]} (µm)", ylim=(0, None))
+        axes.set(xlabel=f"{bins.label} (µm)", ylim=(0, None))
         axes.legend(fontsize="small", frameon=False)
     figure.supylabel("share of sites filled", fontsize="medium")
     figure.suptitle("Data (dots) and the fitted model (bands: 90%)", fontsize="medium")
     return figure
 
 
-def _simulated(runner: Runner, source: Source, workers: int | None, bar: tqdm) -> np.ndarray:
+class _Bins(NamedTuple):
+    label: str
+    of_site: np.ndarray  # (rows, columns)
+    middles: np.ndarray
+
+    def filled(self, batch: AssayBatch) -> np.ndarray:
+        """The share of sites filled, by (draw, image, bin)."""
+        images, bins = len(batch.starts) - 1, len(self.middles)
+        image = np.repeat(np.arange(images), np.diff(batch.starts))
+        counts = np.bincount(image * bins + self.of_site[tuple(batch.cells.T)], minlength=images * bins)
+        return counts.reshape(len(batch), -1, bins) / np.bincount(self.of_site.ravel())
+
+
+def _bins_for(batch: AssayBatch) -> _Bins:
+    """Without a wound of another shape, they run along the axis on which the first image is the less even."""
+    lattice, wound = batch.lattice, find_wound(batch)
+    if wound is not None and not wound.is_straight:
+        return _binned("distance into the wound", wound.distance_inside(), lattice.spacing)
+    rows, columns = np.indices((lattice.rows, lattice.columns)) + 0.5
+    axes = _binned("y", rows, lattice.height / lattice.rows), _binned("x", columns, lattice.width / lattice.columns)
+    return max(axes, key=lambda bins: bins.filled(batch)[0, 0].var())
+
+
+def _binned(label: str, position: np.ndarray, microns: float) -> _Bins:
+    """Bins of whole sites, from each site's position in sites."""
+    line = np.floor(position - np.floor(position.min())).astype(int)
+    lines = line.max() + 1
+    edges = np.linspace(0, lines, min(lines, _BINS) + 1).round()
+    of_site = np.unique(np.searchsorted(edges, line, "right"), return_inverse=True)[1].reshape(line.shape)
+    return _Bins(
+        label, of_site, microns * np.bincount(of_site.ravel(), position.ravel()) / np.bincount(of_site.ravel())
+    )
+
+
+def _simulated(runner: Runner, source: Source, bins: _Bins, workers: int | None, bar: tqdm) -> np.ndarray:
     theta, found = source.theta_for(runner.model), {}
     theta = theta[runner.model.possible(theta)]
     seeds = source.streams.seeds(len(theta))
 
     def job(part: slice) -> None:
-        found[part.start] = np.concatenate([_profiles(batch) for batch in runner.batches(theta[part], seeds[part])])
+        found[part.start] = np.concatenate([bins.filled(batch) for batch in runner.batches(theta[part], seeds[part])])
 
     run_in_batches(job, len(theta), workers=runner.workers(workers), largest=runner.model.largest_batch, bar=bar)
     return np.concatenate([found[start] for start in sorted(found)])
-
-
-def _edges(lines: int) -> np.ndarray:
-    return np.linspace(0, lines, min(lines, _BINS) + 1).round().astype(int)
-
-
-def _profiles(batch: AssayBatch) -> np.ndarray:
-    """The share of sites filled, by (draw, image, axis, bin). A short side leaves its last bins NaN."""
-    images = len(batch.starts) - 1
-    image, result = np.repeat(np.arange(images), np.diff(batch.starts)), np.full((images, 2, _BINS), np.nan)
-    for axis, lines in enumerate((batch.lattice.rows, batch.lattice.columns)):
-        edges = _edges(lines)
-        counts = np.bincount(image * lines + batch.cells[:, axis], minlength=images * lines).reshape(images, lines)
-        area = np.diff(edges) * batch.lattice.sites / lines
-        result[:, axis, : len(area)] = np.add.reduceat(counts, edges[:-1], axis=1) / area
-    return result.reshape(len(batch), -1, 2, _BINS)

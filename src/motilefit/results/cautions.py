@@ -12,6 +12,7 @@ from .labels import ModelCard
 _UNINFORMED, _UNTOUCHED = 0.8, 0.9  # of the prior's width
 _AT_EDGE = 0.04  # of the posterior's width: a normal curve is this close when the edge cuts it at 1 SD
 _REPLICATES_AT_EDGE = 0.25  # enough to pull their population's estimate
+_NEAR_ZERO = 0.12  # of the median, which a normal curve's 2.5% point reaches when 0 cuts it at about 1.5 SDs
 _MOST_R_HAT = 1.2
 MISFIT_LEVEL = 0.01
 
@@ -41,6 +42,18 @@ def limits_of(draws: np.ndarray, prior_draws: np.ndarray, bounds: np.ndarray, *,
     widths = np.minimum(2 * np.array([middle - low, high - middle]), high - low)
     near = (np.array([low - bounds[:, 0], bounds[:, 1] - high]) <= margin * widths).T
     return Limits(bounds, left, near & (left <= _UNINFORMED)[:, None])
+
+
+def interval_of(draws: np.ndarray, level: float, of_wells: np.ndarray | None = None) -> tuple[float, float]:
+    """A central interval or, for a rate that may be 0, one that starts there. No draw is ever exactly 0.
+
+    A population of few wells has long tails, so its wells' own draws, with the wells along the last axis, decide.
+    """
+    own = draws.reshape(-1, 1) if of_wells is None else of_wells.reshape(-1, of_wells.shape[-1])
+    (low, middle), (own_low, own_middle) = np.quantile(draws, [0.025, 0.5]), np.quantile(own, [0.025, 0.5], axis=0)
+    if draws.min() >= 0 and low <= middle / 2 and np.mean(own_low <= _NEAR_ZERO * own_middle) > 0.5:
+        return 0.0, float(np.quantile(draws, level))
+    return float(np.quantile(draws, (1 - level) / 2)), float(np.quantile(draws, (1 + level) / 2))
 
 
 def limits_of_population(population: Limits, replicates: Sequence[Limits]) -> Limits:

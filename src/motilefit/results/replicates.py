@@ -7,6 +7,8 @@ import pandas as pd
 import xarray as xr
 
 SPREAD = "_well_spread"
+#: The ending of the groups of draws that take `cell_diameter` to be exact, in a result whose own draws do not.
+GIVEN_DIAMETER = "_given_diameter"
 
 
 def cell_line(group: Any) -> xr.Dataset:

@@ -56,7 +56,7 @@ from .steps_by_axis.shapes import (
     track_differences,
     turning_by_size,
 )
-from .wounds.filling import aligned_invasion_depth, sheet_density, wound_filling
+from .wounds.filling import aligned_invasion_depth, log_sheet_density, wound_filling
 
 #: The 13 statistics of Parker, Simpson & Baker (2018), in the order of their Table 1.
 PARKER_2018 = (
@@ -91,6 +91,7 @@ __all__ = [
     "largest_cluster_4",
     "largest_cluster_8",
     "level_steps",
+    "log_sheet_density",
     "mean_direction",
     "mean_velocity",
     "meandering_quantiles",
@@ -116,7 +117,6 @@ __all__ = [
     "robust_turn_quantiles",
     "row_pair_correlation",
     "row_pair_counts",
-    "sheet_density",
     "speed_memory",
     "speed_quantiles",
     "speed_turn_correlation",

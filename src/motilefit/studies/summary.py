@@ -7,6 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from .._checks import interval_level
+from ..results.cautions import interval_of
 from ..results.effects import effect_table
 from ..results.labels import ModelCard
 from ..results.posterior import to_tree
@@ -24,7 +25,8 @@ def summary(result: Any, *, level: float = 0.95) -> pd.DataFrame:
     Parameters
     ----------
     level : float
-        Of the intervals, which leave out the same share at either end.
+        Of the intervals, which leave out the same share at either end. That of a parameter which may be 0 starts
+        at 0, and leaves out the whole share at its top.
 
     Returns
     -------
@@ -57,10 +59,14 @@ def summary(result: Any, *, level: float = 0.95) -> pd.DataFrame:
         return _without_withheld(effect_table(tree, level), "low")
     draws, reported = cell_line(tree["posterior"]), ModelCard.from_json(tree.attrs["model"]).quantities
     names = [*reported, *(name + SPREAD for name in reported if name + SPREAD in draws)]
+    wells = tree["wells"].to_dataset() if "wells" in tree.children else xr.Dataset()
     if "condition" not in draws.dims:
-        return pd.DataFrame([_row(name, draws[name], level) for name in names], columns=_COLUMNS)
-    conditions = draws["condition"].to_numpy().tolist()
-    rows = [(own, *_row(name, draws[name].sel(condition=own), level)) for own in conditions for name in names]
+        return pd.DataFrame([_row(draws[name], wells, level) for name in names], columns=_COLUMNS)
+    rows = [
+        (own, *_row(draws[name].sel(condition=own), wells.sel(well=wells["condition"] == own), level))
+        for own in draws["condition"].to_numpy().tolist()
+        for name in names
+    ]
     return pd.DataFrame(rows, columns=["condition", *_COLUMNS])
 
 
@@ -74,8 +80,12 @@ def summary_table(result: Any) -> pd.DataFrame:
     raise ValueError(f"This result has none of the groups {_GROUPS}. For a posterior, use motilefit.summary.")
 
 
-def _row(name: str, draws: xr.DataArray, level: float) -> tuple[Any, ...]:
-    return name, *np.quantile(draws, [0.5, (1 - level) / 2, (1 + level) / 2]), draws.attrs.get("units", "1")
+def _row(draws: xr.DataArray, wells: xr.Dataset, level: float) -> tuple[Any, ...]:
+    if (name := str(draws.name)).endswith(SPREAD):
+        ends = tuple(np.quantile(draws, [(1 - level) / 2, (1 + level) / 2]))
+    else:
+        ends = interval_of(draws.to_numpy(), level, wells[name].to_numpy() if name in wells else None)
+    return name, np.median(draws), *ends, draws.attrs.get("units", "1")
 
 
 def _without_withheld(table: pd.DataFrame, bound: str) -> pd.DataFrame:

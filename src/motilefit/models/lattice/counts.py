@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from ...data.assay import Assay
+from ...data.wells import Snapshot
 
 #: The SD of the log of a count is taken to be at most this, and more scatter to be real.
 _MOST_ERROR = 0.05
@@ -30,23 +31,30 @@ def counts_fall(observed: Assay) -> bool:
     return False
 
 
+def net_rates(observed: Assay) -> tuple[float, float]:
+    """The fastest fall and the fastest rise, in 1/h, of any well's count from its first image to its last."""
+    spans = [(well.initial, well.final) for well in observed.wells]
+    rates = [(_log_count(last) - _log_count(first)) / (last.time - first.time) for first, last in spans]
+    return max(-min(rates), 0), max(*rates, 0)
+
+
 def counting_error_of(observed: Assay) -> float:
     """The SD of the log of a count, from the scatter between like wells that chance births and deaths do not explain.
 
     With three images or more, each well's own rate of growth is taken out first. With two, a miscount looks just like
-    another rate, and half of the scatter is put down to each. Wells that show no such scatter get 0.
+    another rate, and it is taken for a miscount up to 5%. Wells that show no such scatter get 0.
     """
     groups = _log_counts(observed)
-    squares, by_chance, freedom, of_errors = np.sum([_scatter(logs) for logs in groups], axis=0)
+    squares, by_chance, freedom = np.sum([_scatter(logs) for logs in groups], axis=0)
     shown = freedom > 0 and squares > by_chance * chdtri(freedom, _CHANCE_OF_SCATTER) / freedom
-    error = math.sqrt((squares - by_chance) / of_errors) if shown else 0.0
+    error = math.sqrt((squares - by_chance) / freedom) if shown else 0.0
     if any(abs(np.median(logs[:, -1] - logs[:, 0])) < _HARDLY_GROWN and np.diff(logs).any() for logs in groups):
         error = max(error, _ERROR_OF_STILL_WELLS)
     return round(min(error, _MOST_ERROR), 4)
 
 
-def _scatter(logs: np.ndarray) -> tuple[float, float, float, float]:
-    """The sum of squares, what chance gives of it, its degrees of freedom, and what a unit of error would add."""
+def _scatter(logs: np.ndarray) -> tuple[float, float, float]:
+    """The sum of squares, what chance gives of it, and its degrees of freedom."""
     wells, images = logs.shape
     trends = np.column_stack([np.ones(images), logs.mean(axis=0)])[:, : 1 if images == 2 else 2]
     residual = np.eye(images) - trends @ np.linalg.pinv(trends)
@@ -55,7 +63,7 @@ def _scatter(logs: np.ndarray) -> tuple[float, float, float, float]:
     by_chance = (wells - 1) * np.trace(residual @ np.minimum.outer(added, added))
     freedom = (wells - 1) * round(np.trace(residual))
     squares = (((logs - logs.mean(axis=0)) @ residual) ** 2).sum()
-    return squares, by_chance, freedom, freedom * (2 if images == 2 else 1)
+    return squares, by_chance, freedom
 
 
 def _log_counts(observed: Assay) -> list[np.ndarray]:
@@ -64,5 +72,9 @@ def _log_counts(observed: Assay) -> list[np.ndarray]:
     groups = defaultdict(list)
     for well, own in zip(observed.wells, labels, strict=True):
         times = tuple(round(image.time, 1) for image in well.snapshots)
-        groups[times, *own].append([math.log(max(len(image.x), 0.5)) for image in well.snapshots])
+        groups[times, *own].append([_log_count(image) for image in well.snapshots])
     return [np.array(logs) for logs in groups.values()]
+
+
+def _log_count(image: Snapshot) -> float:
+    return math.log(max(len(image.x), 0.5))

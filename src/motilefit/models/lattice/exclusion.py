@@ -23,7 +23,7 @@ from ..parts.hooks import WELL_HOOKS
 from ..ranges import Range, Ranges
 from . import timing
 from .batches import simulate_assays
-from .counts import counting_error_of, counts_fall
+from .counts import counting_error_of, counts_fall, net_rates
 from .microscope import miscounted
 from .persistence import are_persistent
 from .plan import Window
@@ -32,13 +32,14 @@ from .setup import Setup, in_silico, mirroring
 # Real cells do not pack as lattice cells do, so on real wells the statistics of neighbours would report on
 # the lattice and not on the rates. In silico the model is the truth, and all of them inform.
 _COARSE = ("cell_count", "invasion_depth", "profile_decay")
-_ROBUST = ("cell_count", "aligned_invasion_depth", "wound_filling", "sheet_density")  # real stages slip
+_ROBUST = ("cell_count", "aligned_invasion_depth", "wound_filling", "log_sheet_density")  # real stages slip
 _FINE = (
     *("largest_cluster_4", "largest_cluster_8", "binning_variance_2", "binning_variance_4"),
     *("binning_variance_8", "gyration", "pair_counts", "pair_correlation"),
     *("row_pair_counts", "row_pair_correlation"),
 )
 _MOST_COUNTING_ERROR = 0.3
+_FASTEST_DIVISION = 0.1  # 1/h, a doubling time of 7 h
 _BATCH_BYTES = 16_000_000
 _PROBABILITIES = ("p_move", "p_divide")
 _PAPER_TOPS = (timing.PAPER_P_MOVE, timing.PAPER_P_DIVIDE)
@@ -171,7 +172,17 @@ class ExclusionProcess(CompiledModel):
             timing.require_whole_steps(timing.image_delays(schedule), hours, "The time between images")
         model._start(mirroring(observed, hours), observed, tops, step_was_chosen=step is not None)
         model = model._changed(_counting_error=float(error))
-        return model.adding(Death())._changed(_assumed_death=True) if counts_fall(observed) else model
+        return model._with_death(*net_rates(observed)) if counts_fall(observed) else model
+
+    def _with_death(self, fall: float, rise: float) -> Self:
+        """Faster division and faster death give the same counts, so the prior is all that limits the two together."""
+        model, division = self.adding(Death()), max(_FASTEST_DIVISION, 2 * rise)
+        tops = {
+            "p_divide": min(division * self.step_hours, self.bounds["p_divide"][1]),
+            "death_rate": 1.2 * (fall + division),
+        }
+        bounds = {name: (model.bounds[name][0], top) for name, top in tops.items() if name not in self._chosen}
+        return model._changed(bounds=Ranges({**model.bounds, **bounds}), _assumed_death=True)
 
     def _start(self, setup: Setup, mirrored: Assay | None, tops: Sequence[float], *, step_was_chosen: bool) -> None:
         self.__dict__.update(_setup=setup, _mirrored=mirrored, _step_was_chosen=step_was_chosen)
@@ -214,7 +225,8 @@ class ExclusionProcess(CompiledModel):
         return wider._at_step(step, self._mirrored, self.lattice.spacing, self.step_hours)
 
     def _widest(self, name: str) -> Range:
-        if self._step_was_chosen:
+        # With death, division would widen without end, since the two can make up for each other.
+        if self._step_was_chosen or (name == "p_divide" and "death_rate" in self.bounds):
             return self.bounds[name]
         highest = {self.rates[rate].parameter: top / self.rates[rate].factor for rate, top in _HIGHEST_RATES.items()}
         low, high = self.bounds[name]

@@ -42,8 +42,11 @@ def wound_filling(batch: AssayBatch) -> np.ndarray:
 
 
 @of_images()
-def sheet_density(batch: AssayBatch) -> np.ndarray:
-    """The share of sites filled in the third of the view that was fullest at first, after undoing any slip."""
+def log_sheet_density(batch: AssayBatch) -> np.ndarray:
+    """The log of the share of sites filled in the third of the view that was fullest at first, after undoing any slip.
+
+    One is added to the cells and to the sites, so that it is finite.
+    """
     return _measured(batch).sheet
 
 
@@ -59,7 +62,7 @@ def _measure(batch: AssayBatch) -> _Measured:
         areas, wound = first.areas[tuple(corners.T)], slice(first.wound_bands)
         share_of_cells = counts[:, wound].sum(axis=1) / np.maximum(counts.sum(axis=1), 1)
         result.filling[images] = share_of_cells * lattice.sites / np.maximum(areas[:, wound].sum(axis=1), 1)
-        result.sheet[images] = counts[:, _SHEET].sum(axis=1) / np.maximum(areas[:, _SHEET].sum(axis=1), 1)
+        result.sheet[images] = np.log1p(counts[:, _SHEET].sum(axis=1)) - np.log1p(areas[:, _SHEET].sum(axis=1))
     return result
 
 

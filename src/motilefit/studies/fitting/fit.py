@@ -13,6 +13,7 @@ from ...running.job import Job, Workers
 from ...running.progress import progress_bar
 from ...running.storage import PathLike
 from .chains import Effort, about_stopping, run_chains
+from .diameter import with_doubt_about_diameter
 from .plate_result import plate_cautions, plate_groups, plate_settings
 from .plates import fit_by_condition, has_wells_to_fit
 from .wells import streams_for
@@ -72,7 +73,8 @@ def fit(
     arviz.InferenceData or, under ArviZ 1, xarray.DataTree
         With the groups `posterior`, `prior`, `observed_data`, `posterior_predictive`, `goodness_of_fit` and
         `weighted_particles`. For two or more wells, `posterior` holds the parameters of the cell line's median well
-        and their `_well_spread`, and `wells` holds each well's own estimate.
+        and their `_well_spread`, and `wells` holds each well's own estimate. The rates of real wells allow for an
+        error of about 15% in `cell_diameter`, and those in `posterior_given_diameter` do not.
 
     Warns
     -----
@@ -95,6 +97,7 @@ def fit(
         else:
             problem = Problem(simulator, row, streams_for(observed, job.streams))
             simulator, groups, cautions, facts = _fit_whole(problem, prior, effort, bar)
+        groups = with_doubt_about_diameter(groups, simulator, observed, bar)
     settings = {"method": "fit", "statistics": simulator.layout.names, "prior": simulator.prior.description}
     warn_of(cautions)
     return assemble("posterior", groups, simulator.card, job.streams, settings | effort._asdict() | facts, cautions)

@@ -17,9 +17,10 @@ from ...models.defaults import recorded_model
 from ...models.interface import ModelInterface
 from ...results.labels import ModelCard, to_json
 from ...results.posterior import to_tree
-from ...results.replicates import SPREAD, cell_line
+from ...results.replicates import GIVEN_DIAMETER, SPREAD, cell_line
 from ...running.seeds import Streams
 from ..fitting.wells import OneWell, condition_names, single_wells
+from .resuming import Resumed
 
 
 class Source(NamedTuple):
@@ -30,6 +31,8 @@ class Source(NamedTuple):
     draws: np.ndarray
     whose: str
     streams: Streams
+    #: Whether the fit saw this very well.
+    was_fitted: bool = False
 
     def theta_for(self, model: ModelInterface) -> np.ndarray:
         return self.draws.reshape(-1, self.draws.shape[-1]) / ModelCard.of(model).factors
@@ -45,7 +48,7 @@ class Fitted:
         if "model" not in self.tree.attrs or "posterior" not in self.tree.children:
             raise ValueError(f"{purpose} needs a posterior that motilefit made, such as the result of fit.")
         self.card, self.purpose = ModelCard.from_json(self.tree.attrs["model"]), purpose
-        self.group, self._settings = cell_line(self.tree["posterior"]), json.loads(self.tree.attrs["settings"])
+        self.group, self._settings = cell_line(self._as_given("posterior")), json.loads(self.tree.attrs["settings"])
         if not all(name in self.group and np.isfinite(self.group[name]).all() for name in self.card.reported):
             raise ValueError(f"This result has no finite draws of {', '.join(self.card.parameters)} to simulate.")
         self.model = recorded_model(self.card.name, self.card.settings, observed) if model is None else as_model(model)
@@ -75,19 +78,38 @@ class Fitted:
 
     def wells(self, observed: Assay) -> Iterator[tuple[Assay, Source]]:
         """Each well alone, with its own rates if it was fitted, and otherwise with those of a new well."""
-        fitted = self.tree["wells"].to_dataset() if "wells" in self.tree.children else None
+        fitted = self._as_given("wells") if "wells" in self.tree.children else None
         conditions = condition_names(observed)
         for number, well in enumerate(single_wells(observed)):
             streams = self.streams.child(well.names[0], *well.first_images())
             if fitted is None:
-                yield well, self.whole()._replace(streams=streams)
+                was_fitted = well.design()["first images"] == self.card.design.get("first images")
+                source = self.whole()._replace(streams=streams, was_fitted=was_fitted)
             elif (index := self._index_of(fitted, observed, number)) is not None:
-                yield well, Source(self._thinned(fitted.isel(well=index)), "its own rates", streams)
+                source = Source(self._thinned(fitted.isel(well=index)), "its own rates", streams, was_fitted=True)
             else:
-                yield (
-                    well,
-                    Source(self._new_well(conditions[number], streams.generator()), "the cell line's rates", streams),
+                source = Source(
+                    self._new_well(conditions[number], streams.generator()), "the cell line's rates", streams
                 )
+            yield well, source
+
+    def resumed(self, model: ModelInterface, well: Assay, source: Source, hours: np.ndarray) -> ModelInterface:
+        """The `model` of a well that is imaged at these hours, going on from the last image that was fitted."""
+        if not source.was_fitted:
+            return model
+        (own,), (times,) = well.wells, well.design()["image times (h)"]
+        seen = max(
+            (len(each) for each in self.card.design.get("image times (h)", []) if each == times[: len(each)]), default=0
+        )
+        if not seen or not len((last := own.snapshots[seen - 1]).x) or hours[-1] <= last.time:
+            return model
+        start = Assay((own._replace(initial=last),), well.lattice, well.names)
+        onwards = self._for_data(imaged_at(start, hours[hours > last.time], tracks=False))
+        return model if onwards is None else Resumed(model, onwards)
+
+    def _as_given(self, group: str) -> Any:
+        """Simulations use the data's own lattice, and so they need the rates that suit it."""
+        return self.tree.children.get(group + GIVEN_DIAMETER, self.tree[group]).to_dataset()
 
     def _for_data(self, assay: Assay) -> ModelInterface | None:
         """The fit may have found that the model's `like` does not keep it as it is."""

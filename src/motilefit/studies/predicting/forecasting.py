@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import xlogy
 from tqdm.auto import tqdm
 
 from ..._checks import positive_number
@@ -18,13 +17,12 @@ from ...running.progress import progress_bar
 from ...running.storage import stamp
 from ...running.threads import run_in_batches
 from .fitted import Fitted, Source, imaged_at
+from .wound import Wound, find_wound
 
 _IMAGES = 48
 #: Hours after the first image. An image so late is a whole number of any usual step of a model, to within 1%.
 _EARLIEST, _FIRST_SPAN = 2.5, 48.0
 _MOST_UNFINISHED = 0.03  # too few to move the 90% interval
-_EMPTIER = 3  # how many times denser than a scratch the rest of the well must be
-_EVIDENCE = 12.0  # log likelihood ratio; the emptiest band of a uniform well rarely reaches 8
 
 
 def forecast(
@@ -47,8 +45,8 @@ def forecast(
     confluence : float
         The share of sites that are filled in a confluent well.
     closure : float
-        The density in a closed scratch, as a share of that in the rest of the well at the same time. The scratch is
-        the emptiest band of the first image. A well without one has no closure.
+        The density in a closed wound, as a share of that in the rest of the well at the same time. The wound is the
+        empty part of the first image, which may have any shape. A well without one has no closure.
     horizon : time
         How far to look. A time beyond it is infinite.
     posterior, observed, model, draws, seed, workers, progress
@@ -78,21 +76,6 @@ def forecast(
     return table
 
 
-def find_scratch(batch: AssayBatch) -> tuple[int, int, int] | None:
-    """The axis, start and stop of the band of lines that is most surely emptier than the rest of the first image."""
-    cells, best, found = batch.cells[: batch.starts[1]], _EVIDENCE, None
-    for axis, lines in enumerate((batch.lattice.rows, batch.lattice.columns)):
-        before = np.searchsorted(np.sort(cells[:, axis]), np.arange(lines + 1))
-        start, stop = (np.delete(ends, lines - 1) for ends in np.triu_indices(lines + 1, 1))  # all but the whole
-        inside, share = before[stop] - before[start], (stop - start) / lines
-        outside = len(cells) - inside
-        evidence = xlogy(inside, inside / share / len(cells)) + xlogy(outside, outside / (1 - share) / len(cells))
-        evidence[_EMPTIER * inside / share > outside / (1 - share)] = 0
-        if evidence.max() > best:
-            best, found = evidence.max(), (axis, start[evidence.argmax()], stop[evidence.argmax()])
-    return found
-
-
 def _times(
     fitted: Fitted,
     well: Assay,
@@ -103,7 +86,7 @@ def _times(
     bar: tqdm,
 ) -> np.ndarray:
     """By (draw, event). A few draws find how long the runs must be, and then all are run."""
-    scratch, (start, second, *_) = find_scratch(well.batch), well.batch.schedule.image_times[0]
+    wound, (start, second, *_) = find_wound(well.batch), well.batch.schedule.image_times[0]
     earliest = min(_EARLIEST, second - start)
     if limit < start + earliest:
         raise ValueError(f"horizon is {limit:g} h, but it must be {earliest:g} h or more later than the first image.")
@@ -115,10 +98,10 @@ def _times(
         theta = source.theta_for(runner.model)
         theta = theta[runner.model.possible(theta)]
         theta = theta[np.r_[theta.argmin(axis=0), :4]] if few else theta
-        seeds, result = source.streams.child(int(span)).seeds(len(theta)), np.empty((len(theta), 1 + bool(scratch)))
+        seeds, result = source.streams.child(int(span)).seeds(len(theta)), np.empty((len(theta), 1 + bool(wound)))
 
         def job(part: slice) -> None:
-            progress = np.hstack([_progress(batch, scratch) for batch in runner.batches(theta[part], seeds[part])])
+            progress = np.hstack([_progress(batch, wound) for batch in runner.batches(theta[part], seeds[part])])
             result[part] = np.transpose(
                 [_crossing(own - goal, hours) for own, goal in zip(progress, goals, strict=False)]
             )
@@ -133,13 +116,13 @@ def _times(
     return times
 
 
-def _progress(batch: AssayBatch, scratch: tuple[int, int, int] | None) -> list[np.ndarray]:
-    """By (draw, image): the share of sites filled and, if there is a scratch, its relative density."""
+def _progress(batch: AssayBatch, wound: Wound | None) -> list[np.ndarray]:
+    """By (draw, image): the share of sites filled and, if there is a wound, its relative density."""
+    batch = batch.truth or batch  # a miscount does not close a wound
     counts = np.diff(batch.starts).reshape(len(batch), -1)
-    if scratch is None:
+    if wound is None:
         return [counts / batch.lattice.sites]
-    axis, start, stop = scratch
-    flags, share = (start <= batch.cells[:, axis]) & (batch.cells[:, axis] < stop), (stop - start) / batch.lattice[axis]
+    flags, share = wound.sites[tuple(batch.cells.T)], wound.sites.mean()
     inside = np.diff(np.r_[0, np.cumsum(flags, dtype=np.int32)][batch.starts]).reshape(counts.shape)
     return [counts / batch.lattice.sites, inside / share / (np.maximum(counts - inside, 1) / (1 - share))]
 

@@ -38,7 +38,8 @@ def predict(
     """Simulate each well from its first image, at draws from a posterior, and set the data beside the result.
 
     If the fit estimated the variation between wells, a well that was fitted keeps its own rates, and any other
-    well draws its rates from the population. A well is known by its first image.
+    well draws its rates from the population. A well is known by its first image. Its images after the last one that
+    was fitted are simulated onwards from that one.
 
     Parameters
     ----------
@@ -103,6 +104,7 @@ def _by_well(
             continue
         planned = well if hours is None else imaged_at(well, hours, tracks=True)
         mirror = fitted.mirror(planned) if hours is not None else fitted.model_of_well(observed, number)
+        mirror = fitted.resumed(mirror, well, source, planned.batch.schedule.image_times[0])
         simulator, layout = Simulator(mirror, own), Layout.tried_on(own, well.batch)
         data = label_statistics(layout, layout.evaluate(own, well.batch)[0], ())
         if hours is not None:  # a user's function may look at any image, so its observed value no longer applies
