@@ -57,7 +57,7 @@ class ContactInhibition(Part):
     ('p_move', 'p_divide', 'contact_inhibition')
     """
 
-    parameters = {"contact_inhibition": Parameter(-1, 3, "", "linear", possible=(-2, math.inf))}
+    parameters = {"contact_inhibition": Parameter(-1, 4, "", "linear", possible=(-2, math.inf))}
     statistics = ("cell_count",)
 
     def set_rates(self: Any, cell: Any) -> None:
