@@ -13,7 +13,7 @@ _EVIDENCE = 12.0  # log likelihood ratio; the emptiest band of a uniform well ra
 _BLUR = 1.2  # in mean distances between cells
 #: A free outline bends around single cells, which empties about this many sites for each one along its edge.
 _GAIN_OF_BENDING = 0.5
-_BETTER = 1.5  # how many times the evidence of a straight scratch another shape needs
+_STRAIGHT_ENOUGH = 0.65  # the share of their sites that an outline must have in common with a straight scratch
 
 
 class Wound(NamedTuple):
@@ -34,9 +34,11 @@ def find_wound(batch: AssayBatch) -> Wound | None:
     occupied[tuple(batch.cells[: batch.starts[1]].T)] = True
     if not occupied.any():
         return None
-    shapes = (_straight_scratch(occupied, 0), _straight_scratch(occupied, 1), _free_outline(occupied))
-    found = [shape for shape in shapes if shape.evidence > _EVIDENCE]
-    return max(found, key=lambda shape: shape.evidence * (_BETTER if shape.is_straight else 1), default=None)
+    straight = max((_straight_scratch(occupied, axis) for axis in (0, 1)), key=lambda wound: wound.evidence)
+    free = _free_outline(occupied)
+    is_straight = (free.sites & straight.sites).sum() >= _STRAIGHT_ENOUGH * (free.sites | straight.sites).sum()
+    best = straight if is_straight or straight.evidence >= free.evidence else free
+    return best if best.evidence > _EVIDENCE else None
 
 
 def _evidence(inside: np.ndarray, share: np.ndarray, cells: int) -> np.ndarray:
