@@ -22,9 +22,10 @@ from ...stats.moments import correlation, paired_sums
 from ...stats.steps import steps_of
 from ...stats.wrong_links import cut_at_wrong_links
 
-_WAVES, _STEPS_A_WAVE = 3, 6
+_WAVES, _STEPS_A_WAVE = 3, 15
+_LONG = 40  # steps. A shorter track counts for less, since its mean is hard to tell from a passing state.
 _MOST_LAGS = 16
-_AS_GOOD = 1.5  # times the least squared error
+_GROUPS = 60  # of tracks, which are resampled
 
 
 class _Variances(NamedTuple):
@@ -32,8 +33,8 @@ class _Variances(NamedTuple):
 
     between: np.ndarray
     within: np.ndarray
-    slow: np.ndarray  # of the slowest waves within tracks
     length: np.ndarray  # of the mean track
+    excess: np.ndarray  # how far tracks differ, in units of the slowest changes within them
 
     @property
     def share(self) -> np.ndarray:
@@ -60,13 +61,17 @@ def simulate_shares(
     pairs = paired_sums(turn, speed[steps.turn_step], steps.turn_starts, 0)
     coupling = float(np.clip(np.nan_to_num(correlation(pairs, batch.draw_tracks, True)[0]), -0.95, 0.95))
     own_turn = turn - coupling * speed[steps.turn_step]
-    theta = np.tile([*_memory(speed, steps.speed_starts), *_memory(own_turn, steps.turn_starts), coupling], (count, 1))
+    generator, series = (
+        streams.child("memory").generator(),
+        ((speed, steps.speed_starts), (own_turn, steps.turn_starts)),
+    )
+    theta = np.column_stack([*(_memories(*each, count, generator) for each in series), np.full(count, coupling)])
     shares, seeds = np.empty((count, 2)), streams.seeds(count)
 
     def job(part: slice) -> None:
         (own,) = map(_variances, walk.batches(theta[part], seeds[part]))
         with np.errstate(invalid="ignore", divide="ignore"):
-            shares[part] = real._replace(between=own.between / own.slow * real.slow).share
+            shares[part] = real._replace(between=real.between * own.excess / real.excess).share
 
     run_in_batches(job, count, workers=workers, largest=walk.largest_batch, bar=bar)
     return shares
@@ -78,53 +83,63 @@ def _variances(batch: TrackBatch) -> _Variances:
     movie, draw = batch.track_movie, batch.track_movie // len(batch.intervals)
     for values, starts in ((steps.speed, steps.speed_starts), (steps.turn, steps.turn_starts)):
         count, total, _, squares = paired_sums(values, values, starts, 0).T[:4]
-        filled = np.maximum(count, 1)
-        movie_mean = np.bincount(movie, total) / np.maximum(np.bincount(movie, count), 1)
-        parts = (count, count > 0, squares - total**2 / filled, count * (total / filled - movie_mean[movie]) ** 2)
-        n, tracks, within, between, slow, waves = (
-            np.bincount(draw, part, len(batch)) for part in (*parts, *_slow_waves(values, starts))
-        )
+        mean, weight = total / np.maximum(count, 1), np.minimum(count, _LONG) * (count > 1)
+        parts = (count, count > 0, squares - total * mean, count * _about_movies(mean, count, movie) ** 2)
+        n, tracks, within, between = (np.bincount(draw, part, len(batch)) for part in parts)
+        # Fast cells leave the volume early, so what a track's length foretells of its mean does not count.
+        offset, length = (_about_movies(each, weight * count, movie) for each in (mean, np.log(np.maximum(count, 1))))
+        parts = (count * offset**2, count * offset * length, count * length**2, _slow_changes(values, starts))
+        spread, trend, lengths, slow = (np.bincount(draw, weight * part, len(batch)) for part in parts)
         with np.errstate(invalid="ignore", divide="ignore"):
-            columns.append([between / (tracks - len(batch.intervals)), within / (n - tracks), slow / waves, n / tracks])
+            excess = (spread - trend**2 / (lengths + 1e-9)) / slow
+            columns.append([between / (tracks - len(batch.intervals)), within / (n - tracks), n / tracks, excess])
     return _Variances(*np.stack(columns, axis=-1))
 
 
+def _about_movies(values: np.ndarray, weights: np.ndarray, movie: np.ndarray) -> np.ndarray:
+    return np.asarray(
+        values - (np.bincount(movie, weights * values) / np.maximum(np.bincount(movie, weights), 1))[movie]
+    )
+
+
 @kernel
-def _slow_waves(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """For each track, the summed squares of its first few orthonormal cosine coefficients, and their number."""
-    result = np.zeros((2, len(starts) - 1))
-    for track in range(len(starts) - 1):
+def _slow_changes(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """For each track, the mean square of its first few orthonormal cosine coefficients."""
+    result = np.zeros(len(starts) - 1)
+    for track in range(len(result)):
         own = values[starts[track] : starts[track + 1]]
-        for wave in range(1, min(_WAVES, max(len(own) // _STEPS_A_WAVE, len(own) > 1)) + 1):
+        waves = min(_WAVES, max(len(own) // _STEPS_A_WAVE, len(own) > 1))
+        for wave in range(1, waves + 1):
             angle, total = np.pi * wave / len(own), 0.0
             last = cosine = np.cos(angle / 2)
             twice = 2 * np.cos(angle)
             for value in own:
                 total += value * cosine
                 last, cosine = cosine, twice * cosine - last
-            result[0, track] += 2 * total**2 / len(own)
-            result[1, track] += 1
+            result[track] += 2 * total**2 / (len(own) * waves)
     return result
 
 
-def _memory(scores: np.ndarray, starts: np.ndarray) -> tuple[float, float]:
-    """The correlation within a cell at lag 1, and its decay at each further lag.
+def _memories(scores: np.ndarray, starts: np.ndarray, count: int, generator: np.random.Generator) -> np.ndarray:
+    """Plausible values of the correlation within a cell at lag 1, and of its decay at each further lag.
 
-    They are fitted to the mean squared differences at each lag, in which a cell's own mean cancels. Of the decays that
-    fit about equally well the fastest is taken, and none outlasts a quarter of a typical track.
+    They are fitted to the mean squared differences at each lag, in which a cell's own mean cancels. Each row weights
+    the tracks at random (Rubin 1981), so that the doubt in them counts. No memory outlasts a third of a typical track.
     """
     lengths = np.diff(starts)
-    typical = lengths @ lengths / max(lengths.sum(), 1)
+    typical, group = lengths @ lengths / max(lengths.sum(), 1), np.arange(len(lengths)) % _GROUPS
     lags = np.arange(1, np.clip(int(typical / 2), 3, _MOST_LAGS) + 1)
-    pairs, _, _, first, second, product = np.transpose(
-        [paired_sums(scores, scores, starts, k).sum(axis=0) for k in lags]
-    )
-    weights, fits = np.sqrt(pairs / lags), []
-    differences = (first + second - 2 * product) / np.maximum(pairs, 1)
-    for decay in np.linspace(0, np.exp(-4 / max(typical, 1)), 60):
-        terms = np.column_stack([weights, -weights * decay ** (lags - 1.0)])
-        sill, drop = solution = np.linalg.lstsq(terms, weights * differences)[0]
-        fits.append((((terms @ solution - weights * differences) ** 2).sum(), drop / sill if sill > 0 else 0.0, decay))
-    _, memory, decay = next(fit for fit in fits if fit[0] <= _AS_GOOD * min(fits)[0])
+    sums = [paired_sums(scores, scores, starts, lag).T for lag in lags]
+    shares = generator.exponential(size=(count, _GROUPS))
+    pairs = shares @ np.transpose([np.bincount(group, each[0], _GROUPS) for each in sums]) + 1e-9
+    squares = shares @ np.transpose([np.bincount(group, each[3] + each[4] - 2 * each[5], _GROUPS) for each in sums])
+    decays = np.linspace(0, np.exp(-3 / max(typical, 1)), 60)
+    # For each row and decay, the squares per pair are regressed on the correlation's shape.
+    shapes, weights = decays[:, None] ** (lags - 1.0), pairs / pairs.sum(axis=1, keepdims=True)
+    mean, mean_shape = (weights * squares / pairs).sum(axis=1, keepdims=True), weights @ shapes.T
+    covariance = (weights * squares / pairs) @ shapes.T - mean * mean_shape
+    drop = -covariance / (weights @ shapes.T**2 - mean_shape**2 + 1e-12)
+    rows, best = np.arange(count), (-drop * covariance).argmax(axis=1)
+    memory, decay = (drop / np.maximum(mean + drop * mean_shape, 1e-12))[rows, best], decays[best]
     # Beyond these limits no series has such correlations.
-    return float(np.clip(memory, (decay - 1) / 2, (decay + 1) / 2)), float(decay)
+    return np.column_stack([np.clip(memory, (decay - 1) / 2, (decay + 1) / 2), decay])

@@ -46,7 +46,7 @@ def heterogeneity(
     Parameters
     ----------
     simulations : int
-        Data sets of identical cells. The smallest possible p-value is 2 / (simulations + 1).
+        Data sets of identical cells. The smallest possible p-value is about 2 / (simulations + 1).
     fits, datasets : int
         How many times each of the paper's distributions is fitted, and how many data sets each fit makes. With
         ``fits=0`` that comparison is left out.
@@ -73,7 +73,7 @@ def heterogeneity(
         data = _compare_distributions(tracks, fits, datasets, streams, threads, bar) if fits else xr.Dataset()
     data = data.assign(share=("measure", observed), share_if_identical=(("simulation", "measure"), null))
     attrs = provenance(ModelCard("identical cells", (), {}, {}, tracks.design(), {}), streams.seed, settings)
-    return Heterogeneity(data.assign_coords(measure=_MEASURES).assign_attrs(stamp(KIND) | attrs))
+    return Heterogeneity(data.assign_coords(measure=_MEASURES).assign_attrs(stamp(KIND) | attrs, correction="Sidak"))
 
 
 def _compare_distributions(
@@ -132,7 +132,9 @@ class Heterogeneity:
     @property
     def p_value(self) -> float:
         """That the cells are identical in both measures, allowing for the two tests."""
-        return float(min(1, 2 * self.tests["p_value"].min()))
+        least = float(self.tests["p_value"].min())
+        # Šidák's correction keeps p uniform. Results stored before it was used keep the p-value that they gave.
+        return 1 - (1 - least) ** 2 if self.data.attrs.get("correction") == "Sidak" else min(1.0, 2 * least)
 
     @property
     def distributions(self) -> pd.DataFrame:
