@@ -67,7 +67,8 @@ def false_calls_and_power(pool):
     gained, lost = 0, 0
     for replicates, paired in [(3, True), (3, False), (6, True), (6, False)]:
         design = f"{replicates} replicates, {'paired' if paired else 'unpaired'}"
-        share(f"{design}: false calls", trials(pool, replicates, paired, 0)[0], high=0.06)
+        false, by_students = trials(pool, replicates, paired, 0)
+        share(f"{design}: false calls ({by_students.mean():.1%} by the t-test)", false, high=0.06)
         ours, students = trials(pool, replicates, paired, -np.log(2 if replicates == 3 else 1.5))
         print(f"         power {ours.mean():.1%}, and {students.mean():.1%} by the t-test")
         gained, lost = gained + (ours > students).sum(), lost + (ours < students).sum()
