@@ -5,6 +5,7 @@ values that cover a range, and each is fitted or measured once. A trial draws th
 design, takes an unused member of the pool that lies near each, and passes those to the hierarchy.
 """
 
+import copy
 import functools
 import sys
 from typing import NamedTuple
@@ -13,17 +14,24 @@ import numpy as np
 import pandas as pd
 import scipy.stats
 from support.shared import SHARED
+from tqdm.auto import tqdm
 
 import motilefit as mf
 from motilefit.inference.hierarchy.estimates import pool_measured
 from motilefit.inference.hierarchy.grouping import Grouping
+from motilefit.inference.simulator import Simulator
+from motilefit.running.job import Job
 from motilefit.stats.measures.summary import summarise_profile
 from motilefit.studies.comparing import of_tracks
+from motilefit.studies.fitting import pooling
+from motilefit.studies.fitting.chains import Effort
+from motilefit.studies.fitting.plates import fit_plates
 
 from .verdict import holds, near, needs_reference_data, share, within
 
 QUIET = {"progress": False}
 TRIALS, DRAWS = 200, 1500
+DIFFUSIVITY = 200  # in the middle of a pool of wells
 REACH = 1.3  # of a pool's true values, in the log
 #: The SDs of the log between replicates, and of what a replicate does to one condition alone.
 BETWEEN, WITHIN = 0.3, 0.1
@@ -152,6 +160,63 @@ def advised_movies(count=100):
         near(f"precision of {name}", 1.645 * np.log(found[name]).std(), promised, 3 * promised / np.sqrt(2 * count))
 
 
+@functools.cache
+def fitted_pool(kind, count):
+    """The true log diffusivities of `count` wells or curves, and the wells as `compare_conditions` pools them."""
+    truths = np.linspace(-REACH, REACH, count)
+    data = kind(DIFFUSIVITY * np.exp(truths))
+    with Job(1) as job:
+        simulator = Simulator(mf.ExclusionProcess.like(data), None, None, data, job=job)
+        plates = fit_plates(simulator, {"": data}, None, Effort.checked(), tqdm(disable=True))
+    return truths, pooling.Pool(list(plates.values()))
+
+
+def pool_of(kind, count, quantity):
+    truths, wells = fitted_pool(kind, count)
+    card, hierarchy = wells.plates[0].simulator.card, copy.copy(wells.hierarchy)
+    column = [*card.reported, *card.derived].index(quantity)
+    hierarchy.nuisance = [other for other in range(len(hierarchy.scales)) if other != column]  # only to save time
+    units = [draws.reshape(-1, draws.shape[-1]) for draws in wells.units]
+
+    def matched(members, grouping, random):
+        roles = wells.roles._make(flags[members] for flags in wells.roles)
+        found = hierarchy.populations([units[member] for member in members], grouping, DRAWS, random, roles)
+        return np.log(found.matched[..., column])
+
+    return Pool(truths, np.log([np.median(draws[:, column]) for draws in units]), matched)
+
+
+def scratches(diffusivities):
+    cells = plain_cells()
+    wells = [cells.well(value, 0.03, fill=0.3, times=(0, 12), seed=seed) for seed, value in enumerate(diffusivities)]
+    return mf.read_assay(wells, field=cells.FIELD, cell_diameter=cells.SPACING)
+
+
+def wound_curves(diffusivities):
+    """The width of the rows that are less than a third as full as the sheet, and the count, with noise."""
+    random, tables, hours = np.random.default_rng(1), [], np.arange(0, 25, 2)
+    for seed, value in enumerate(diffusivities):
+        images = plain_cells().well(value, 0.03, times=tuple(hours), seed=seed).values()
+        rows = np.array([np.histogram(image["y_um"], np.arange(0, 801, 20))[0] for image in images])
+        width = 20 * (rows[:, 8:32] < 4).sum(axis=1) + random.normal(0, 10, len(hours))
+        count = rows.sum(axis=1) * random.normal(1, 0.02, len(hours))
+        measures = {"wound_width_um": np.maximum(width, 0), "cell_count": count}
+        tables.append(pd.DataFrame({"well": f"well {seed}", "time_h": hours, **measures}))
+    return mf.read_curves(pd.concat(tables), cell_diameter=20, field=(800, 600))
+
+
+def wells():
+    false_calls_and_power(pool_of(scratches, 72, "diffusivity"))
+
+
+def curves():
+    false_calls_and_power(pool_of(wound_curves, 96, "diffusivity"))
+
+
+def closure_of_curves():
+    false_calls_and_power(pool_of(wound_curves, 96, "closure_speed"))
+
+
 def effects_in(data, control, **options):
     table = mf.summary(mf.compare_conditions(data, control=control, seed=1, **QUIET, **options))
     return table.set_index(["condition", "quantity"])
@@ -177,4 +242,14 @@ def real_tracks():
     holds(f"LPA is not said to change speed: {shown(alike)}", not alike["different"])
 
 
-PARTS = (tracks, whole_comparisons_of_tracks, advised_replicates, advice_from_pilots, advised_movies, real_tracks)
+PARTS = (
+    wells,
+    curves,
+    closure_of_curves,
+    tracks,
+    whole_comparisons_of_tracks,
+    advised_replicates,
+    advice_from_pilots,
+    advised_movies,
+    real_tracks,
+)

@@ -20,12 +20,16 @@ from .interface import Populations
 
 #: Errors are themselves estimates, so the scatter may be as little as this share of the variance that they imply.
 _LEAST_FACTOR = 0.5
+#: Much of a fit's error, such as its model's misfit, may be the same in every unit. That part cancels between
+#: conditions, and so a comparison believes a scatter that is far smaller still.
+_LEAST_FACTOR_TO_COMPARE = 0.1
+_SILENT = 10  # a unit with this many times the typical variance says little, and its scatter does not show its error
 #: That floor makes a test cautious where replicates hardly differ. This extra weight just above it, in units of the
 #: log factor, gives back the power that was lost, and keeps the share of false calls at 5 to 6%.
 _EXTRA_WEIGHT, _EXTRA_REACH = 1.4, 0.5
 _LEAST_REPLICATE_FACTOR = 0.002
 _LARGEST_SPREAD = 4  # in units of the spread that is implausible
-_FACTORS, _REPLICATE_FACTORS, _UNIT_FACTORS = 48, 24, 8  # points of the grid
+_FACTORS, _REPLICATE_FACTORS, _UNIT_FACTORS = 56, 24, 8  # points of the grid
 
 
 class _Samples(NamedTuple):
@@ -37,6 +41,18 @@ class _Samples(NamedTuple):
 
     def take(self, rows: np.ndarray) -> "_Samples":
         return _Samples(*(values[rows] for values in self))
+
+
+class _FactorPrior(NamedTuple):
+    least: float
+    implausible: float
+
+    def grid(self, typical: float, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Factors for a `typical` variance, and the log prior of each."""
+        top = np.log1p((_LARGEST_SPREAD * self.implausible) ** 2 / typical)
+        edges = np.linspace(np.log(self.least), top, count + 1)
+        factor = np.exp((edges[1:] + edges[:-1]) / 2)
+        return factor, np.log(edges[1] - edges[0]) - np.log1p(typical * np.maximum(factor - 1, 0) / self.implausible**2)
 
 
 def draw_means(
@@ -52,24 +68,30 @@ def draw_means(
     The prior of each SD falls away above `implausible`, which matters only if there are very few replicates.
     """
     variance, offset = np.maximum(error, 1e-6 * implausible) ** 2, np.median(value)
-    samples, model = _samples(value - offset, variance, grouping.sample, implausible), _MixedModel(grouping)
-    grids = [model.grid(samples.take(np.array([row])), implausible) for row in range(len(samples.value))]
+    prior = _FactorPrior(_LEAST_FACTOR_TO_COMPARE if grouping.condition.any() else _LEAST_FACTOR, implausible)
+    samples, model = _samples(value - offset, variance, grouping.sample, prior), _MixedModel(grouping)
+    grids = [model.grid(samples.take(np.array([row])), prior) for row in range(len(samples.value))]
     factor, replicate_variance, log_posterior = np.concatenate(grids, axis=1)
     chosen = generator.choice(len(factor), count, p=softmax(log_posterior))
 
     samples, factor = samples.take(chosen * len(grids) // len(factor)), factor[chosen]
     variances = _inflated(samples.variance, factor)
     centre, matched = model.draw(samples.value, variances, replicate_variance[chosen], generator)
+    # What cancelled between the conditions is still an error of each.
+    least = _LEAST_FACTOR / ((1 / variance) @ np.eye(centre.shape[1])[grouping.condition])
+    centre += np.sqrt(np.maximum(least - 1 / ((1 / variances) @ model.conditions), 0)) * generator.normal(
+        size=(count, 1)
+    )
     between = samples.unit_variance + _excess(samples.variance, factor) + np.maximum(replicate_variance[chosen], 0)
     return Populations(centre + offset, matched + offset, np.sqrt(between), np.sqrt(_typical(variances)))
 
 
-def _samples(value: np.ndarray, variance: np.ndarray, sample: np.ndarray, implausible: float) -> _Samples:
+def _samples(value: np.ndarray, variance: np.ndarray, sample: np.ndarray, prior: _FactorPrior) -> _Samples:
     """At evenly spaced quantiles of the variance between units, as their scatter within samples gives it."""
     members = np.eye(sample.max() + 1)[sample]
     if members.shape[1] == len(value):
         return _Samples((value @ members)[None], (variance @ members)[None], np.zeros(1))
-    factor, log_prior = _factors(float(_typical(variance)), implausible, 4 * _FACTORS)
+    factor, log_prior = prior.grid(float(_typical(variance)), 4 * _FACTORS)
     weight = 1 / _inflated(variance, factor)
     precision = weight @ members
     mean = (weight * value) @ members / precision
@@ -91,17 +113,17 @@ class _MixedModel:
         self.replicates = np.eye(len(names), len(names) * grouping.paired)[replicate]
         self.both = np.einsum("sc,sr->scr", self.conditions, self.replicates)
 
-    def grid(self, samples: _Samples, implausible: float) -> np.ndarray:
+    def grid(self, samples: _Samples, prior: _FactorPrior) -> np.ndarray:
         """Rows of the samples' factor, the variance between replicates, and the log posterior of the two."""
         (count, conditions), typical = self.conditions.shape, float(_typical(samples.variance[0]))
         if count == conditions:  # there is no scatter to learn from
             return np.array([[1.0], [0.0], [0.0]])
-        factor, log_prior = _factors(typical, implausible, _FACTORS)
-        log_prior += np.log1p(_EXTRA_WEIGHT / _EXTRA_REACH * (_LEAST_FACTOR / factor) ** (1 / _EXTRA_REACH))
+        factor, log_prior = prior.grid(typical, _FACTORS)
+        log_prior += np.log1p(_EXTRA_WEIGHT / _EXTRA_REACH * (prior.least / factor) ** (1 / _EXTRA_REACH))
         replicate_variance = np.zeros_like(factor)
         if self.replicates.size:
             precisions = 1 / _inflated(samples.variance, factor) @ self.replicates
-            replicate_variance, own_prior = _between_replicates(1 / precisions.max(axis=1), implausible)
+            replicate_variance, own_prior = _between_replicates(1 / precisions.max(axis=1), prior.implausible)
             log_prior, factor = (log_prior[:, None] + own_prior).ravel(), factor.repeat(_REPLICATE_FACTORS)
             replicate_variance = replicate_variance.ravel()
         solved = self._solve(samples.value, _inflated(samples.variance, factor), replicate_variance)
@@ -146,14 +168,6 @@ class _Solution(NamedTuple):
     log_likelihood: np.ndarray
 
 
-def _factors(typical: float, implausible: float, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """A grid of factors for a `typical` variance, and the log prior of each."""
-    top = np.log1p((_LARGEST_SPREAD * implausible) ** 2 / typical)
-    edges = np.linspace(np.log(_LEAST_FACTOR), top, count + 1)
-    factor = np.exp((edges[1:] + edges[:-1]) / 2)
-    return factor, np.log(edges[1] - edges[0]) - np.log1p(typical * np.maximum(factor - 1, 0) / implausible**2)
-
-
 def _between_replicates(of_a_mean: np.ndarray, implausible: float) -> tuple[np.ndarray, np.ndarray]:
     """For each variance that a replicate's mean has from its samples, a grid of further variances and their log prior.
 
@@ -177,4 +191,5 @@ def _excess(variance: np.ndarray, factor: np.ndarray) -> np.ndarray:
 
 def _inflated(variance: np.ndarray, factor: np.ndarray) -> np.ndarray:
     """A factor above 1 adds the same to every variance, and one below 1 scales them."""
-    return np.asarray(variance * np.minimum(factor, 1)[:, None] + _excess(variance, factor)[:, None])
+    scaled = np.minimum(variance, _SILENT * _typical(variance)[..., None])
+    return np.asarray(variance - scaled * np.maximum(1 - factor, 0)[:, None] + _excess(variance, factor)[:, None])

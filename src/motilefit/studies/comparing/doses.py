@@ -24,6 +24,7 @@ _STEEPNESS = (0.5, 4.0)
 _BEYOND = 100  # the factor by which half-maximal doses are tried beyond the doses that were tested
 _GRID = (36, 7)  # of half-maximal doses and of steepnesses
 _MOST_DRAWS = 1000
+_NOTHING = 1e-100  # stands for a baseline of 0 until the quantiles of the ratios to it are taken
 
 
 class DoseCurve(NamedTuple):
@@ -48,7 +49,7 @@ class DoseCurve(NamedTuple):
         return np.asarray(self.baseline[:, None] + (self.plateau - self.baseline)[:, None] * share)
 
     def effect(self, response: np.ndarray) -> np.ndarray:
-        return response / np.maximum(self.baseline, 1e-100) if self.is_ratio else response - self.baseline
+        return response / np.maximum(self.baseline, _NOTHING) if self.is_ratio else response - self.baseline
 
 
 def dose_response(effects: Any, *, level: float = 0.95) -> pd.DataFrame:
@@ -83,7 +84,7 @@ def table_of(curves: list[DoseCurve], level: float) -> pd.DataFrame:
                 "quantity": curve.quantity,
                 **_with_ends("half_maximal_dose", np.where(reached, half, np.nan)),
                 "dose_unit": curve.dose_unit,
-                **_with_ends("greatest_effect", greatest),
+                **_with_ends("greatest_effect", np.where(greatest > _NOTHING**-0.5, np.inf, greatest)),
                 "units": "ratio" if curve.is_ratio else curve.units,
                 "responds": bool(responds),
                 "reached": bool(reached),
