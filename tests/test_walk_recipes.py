@@ -34,3 +34,13 @@ def test_read2016(run_recipe, tmp_path):
     assert names["variation"].p_value <= 0.05
     assert names["comparison"].ranking.index[0] != "Brownian"
     assert len(list(tmp_path.glob("*/*.png"))) == 10
+
+
+@pytest.mark.filterwarnings("ignore::motilefit.FitWarning")
+def test_describe_tracks(run_recipe, tmp_path):
+    names = run_recipe("describe_tracks.py")
+    assert names["found"].parts["Bias"] > 0.99
+    for name, value in names["truth"].items():
+        draws = names["found"].posterior.posterior[name]
+        assert abs(draws.mean() - value) < 4 * draws.std()
+    assert len(list(tmp_path.glob("*/*.png"))) == 4

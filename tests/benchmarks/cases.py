@@ -184,6 +184,7 @@ CASES = {
         "`heterogeneity`": "mf.heterogeneity(tracks, **QUIET)",
         **_plots(paths="tracks", best_scores="comparison", objectives="comparison", fronts="comparison"),
         **_plots(best_solution="fronts[2], walk, tracks", model_choice="choice", heterogeneity="variation"),
+        **_plots(parts="found"),
     },
     "Cells that cover 30% of a 2D field: 312": {
         "200 simulations of `HomoCRW`": "mf.reference_table(mf.HomoCRW.like(crowd), draws=200, **QUIET)",
@@ -200,6 +201,7 @@ CASES = {
         "`compare_conditions.py`": "recipe('compare_conditions', *well_options(well_files, '--control', '--treated'))",
         "`motility_models.py`": "recipe('motility_models', track_file)",
         "`choose_a_walk.py`": "recipe('choose_a_walk', track_file)",
+        "`describe_tracks.py`": "recipe('describe_tracks', track_file)",
         "`read2016.py --quick`": "recipe('read2016', track_file, '--quick')",
     },
     "Recipes that take no files": {

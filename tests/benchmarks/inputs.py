@@ -206,6 +206,10 @@ class Inputs:
         return mf.compare_fronts(self.fronts)
 
     @cached_property
+    def found(self):
+        return mf.find_model(self.tracks, parts=[mf.parts.Bias()], **QUIET)
+
+    @cached_property
     def choice(self):
         return mf.choose_model(self.walks, self.tracks, draws=500, **QUIET)
 

@@ -6,6 +6,7 @@ Run it from the tests folder, as `python -m stored.write`, after adding a kind o
 from pathlib import Path
 
 from support import jobs
+from support.toy_parts import Line
 
 import motilefit as mf
 from motilefit.results.posterior import to_tree
@@ -16,6 +17,7 @@ def results():
     quiet = {"seed": 1, "progress": False}
     table = mf.reference_table(jobs.lattice(), jobs.STATISTICS, draws=200, **quiet)
     posterior = table.posterior(jobs.assay())
+    found = mf.find_model(Line().simulate({"level": 1, "slope": 1}, seed=1), base=Line(), **quiet)
     front = jobs.run(jobs.calibrate)
     return {
         "reference_table": table,
@@ -33,6 +35,7 @@ def results():
         "prediction": mf.studies.predict(posterior, jobs.assay(), draws=20, **quiet),
         "forecast": mf.studies.forecast(posterior, jobs.assay(), draws=20, **quiet),
         "rehearsal": mf.checks.rehearse(table, trials=20, progress=False),
+        "found_model": found.to_tree().isel(draw=slice(20), missing_dims="ignore"),
         "heterogeneity": mf.heterogeneity(jobs.tracks(), simulations=39, fits=1, datasets=2, **quiet),
     }
 

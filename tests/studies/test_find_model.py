@@ -45,7 +45,7 @@ def test_the_probability_and_the_posterior_are_those_of_the_exact_likelihood():
 
 
 def test_a_misfit_widens_the_intervals_and_is_put_in_words():
-    with pytest.warns(mf.FitWarning, match=r"values at .* in the data and .* in the model \(\d+ SDs away\).*widened"):
+    with pytest.warns(mf.FitWarning, match=r"times as far.* in the data and .* in the model.*SDs away.*widened"):
         found = mf.find_model(curve(Wave()), base=Line(), parts=[], **QUIET)
     # The wave's variance is 8 times the noise's, so the right factor is about 3.
     assert 2 < found.posterior.misfit["widening"].sel(quantity="slope") < 4.5
@@ -55,7 +55,7 @@ def test_a_misfit_widens_the_intervals_and_is_put_in_words():
 
 def test_one_wild_value_neither_moves_the_estimate_nor_brings_in_a_part():
     data = 1.5 + 0.5 * X + 30 * (np.arange(len(X)) == 20)
-    with pytest.warns(mf.FitWarning, match="values at values_dim_0 20"):
+    with pytest.warns(mf.FitWarning, match=r"values \(dim_0 20\)"):
         found = mf.find_model(data, base=Line(), parts=[Wave(), Kink()], **QUIET)
     assert found.model.parameters == ("level", "slope")
     assert abs(found.posterior.posterior["slope"].mean() - 0.5) < 0.035  # its SD without the wild value
@@ -68,6 +68,12 @@ def test_the_result_is_stored_whole_and_its_chains_agree(found, tmp_path):
     assert str(loaded) == str(found)
     assert loaded.parts.to_dict() == found.parts.to_dict()
     assert az.summary(loaded.posterior)["r_hat"].astype(float).max() < 1.05
+
+
+def test_the_result_simulates_data_like_the_observed_and_plots_its_parts(found):
+    assert np.std(found.simulate(seed=5) - curve(Bump(), Wave())) < 3 * NOISE
+    (axes,) = mf.plots.parts(found).axes
+    assert [bar.get_width() for bar in axes.patches] == sorted(found.parts)
 
 
 def test_the_result_does_not_depend_on_the_workers(found):

@@ -1,11 +1,14 @@
-"""Figures of model choice and of heterogeneity."""
+"""Figures of the choice of a model or its parts, and of heterogeneity."""
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..results.cautions import MISFIT_LEVEL
 from ..studies.choice import ModelChoice
+from ..studies.finding.evidence import PRIOR_PROBABILITY
+from ..studies.finding.result import FoundModel
 from ..studies.heterogeneity.variation import Heterogeneity
 from .layout import DATA, MODEL, as_text, cumulative, panels
 
@@ -33,6 +36,19 @@ def model_choice(choice: ModelChoice) -> Figure:
     right.set_yticks(range(len(names)), names)
     right.set(xlabel="chosen", ylabel="simulated from")
     return figure
+
+
+def parts(found: FoundModel, *, ax: Axes | None = None) -> Figure:
+    """The probability that each part is needed, from `find_model`."""
+    probabilities = found.parts.sort_values()
+    if ax is None:
+        ax = plt.subplots(figsize=(5.5, 1.5 + 0.3 * len(probabilities)), layout="constrained")[1]
+    bars = ax.barh(list(map(as_text, probabilities.index)), probabilities, color=MODEL)
+    ax.bar_label(bars, fmt=" %.2f")
+    ax.axvline(PRIOR_PROBABILITY, color=DATA, linestyle=":", label="before the data")
+    ax.set(xlabel="probability that the part is needed", xlim=(0, 1.15), xticks=[0, 0.25, 0.5, 0.75, 1])
+    ax.legend(fontsize="small", loc="lower right")
+    return ax.get_figure(root=True)  # type: ignore[return-value]
 
 
 def heterogeneity(result: Heterogeneity) -> Figure:

@@ -18,6 +18,7 @@ _ROWS_A_TERM, _FEWEST_ROWS = 6, 400
 _ROUNDS_FOR_SUMMARIES = 3
 #: A chain simulates the posterior that this power of the likelihood gives, which is a little wider than the true one.
 _CHAIN_POWER = 0.6
+_ROUGH_DRAWS = 4000
 
 
 class SyntheticFit(NamedTuple):
@@ -26,6 +27,8 @@ class SyntheticFit(NamedTuple):
     #: Draws from a normal approximation to the posterior, with the misfit allowed for and with it ignored.
     with_misfit: np.ndarray
     without_misfit: np.ndarray
+    #: The SD of the data about the model, over that of its simulations. It is 1 if there is no sign of a misfit.
+    misfit_size: float
 
 
 def round_size(statistics: int, features: int) -> int:
@@ -60,8 +63,11 @@ class SyntheticEstimator:
         shared, generator = Linearisation(*self.shared, observed), self.streams.child("draws").generator()
         scores = [CurvedLikelihood(*table, shared).sample(draws, generator) for table in self.tables]
         theta = np.array([parameters_at(chain, self.prior) for chain in scores])
-        both = (each.sample(4000, Streams(0).generator()) for each in (shared.posterior(), shared.trusting_posterior()))
-        return SyntheticFit(theta, *(parameters_at(each, self.prior) for each in both))
+        with_misfit, without_misfit = (
+            parameters_at(each.sample(_ROUGH_DRAWS, Streams(0).generator()), self.prior)
+            for each in (shared.posterior(), shared.trusting_posterior())
+        )
+        return SyntheticFit(theta, with_misfit, without_misfit, float(np.sqrt(shared.dilution)))
 
 
 def _table(

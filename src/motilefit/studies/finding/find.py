@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from tqdm.auto import tqdm
 
 from ...inference.simulator import Simulator
@@ -11,8 +12,9 @@ from ...inference.widening import Problem
 from ...models.base import as_model
 from ...models.defaults import default_model
 from ...models.interface import ModelInterface
-from ...results.cautions import about_chains, about_parameters, limits_of, warn_of
+from ...results.cautions import Limits, about_chains, about_parameters, limits_of, warn_of
 from ...results.goodness import goodness
+from ...results.labels import ModelCard
 from ...results.posterior import PRIOR_DRAWS, assemble, common_groups
 from ...running.job import Job, Workers
 from ...running.progress import progress_bar
@@ -22,6 +24,7 @@ from .needs import Needs, find_parts
 from .result import FoundModel
 
 _CHAINS, _DRAWS = 4, 400
+_MOST_CAUTIONS = 2  # about single parameters
 
 
 def find_model(
@@ -101,7 +104,19 @@ def _posterior(data: Any, needs: Needs, job: Job, bar: tqdm) -> Any:
     groups = common_groups(card, layout, observed, fitted.theta, predicted, prior_draws, test)
     groups["misfit"] = misfit_effects(card, fitted)
     limits = limits_of(fitted.theta, prior_draws, prior.bounds)
-    cautions = [*about_misfit(groups), *about_chains(card, fitted.theta), *about_parameters(card, limits)]
+    cautions = [*about_misfit(groups), *about_chains(card, fitted.theta), *_about_limits(card, limits)]
     warn_of(cautions, stacklevel=4)
     settings = {"method": "find_model", "statistics": layout.names, "prior": prior.description}
     return assemble("posterior", groups, card, streams, settings, cautions)
+
+
+def _about_limits(card: ModelCard, limits: Limits) -> list[str]:
+    """A model with many parts has many parameters that hardly matter, and a warning for each would hide the rest."""
+    if len(cautions := list(about_parameters(card, limits))) <= _MOST_CAUTIONS:
+        return cautions
+    names, sentences = np.array(list(card.reported)), []
+    if limits.uninformed.any():
+        sentences.append(f"These data do not inform {', '.join(names[limits.uninformed])}, so report no estimate.")
+    if (at_edge := limits.against.any(axis=1)).any():
+        sentences.append(f"The prior, and not the data, sets one end of the interval of {', '.join(names[at_edge])}.")
+    return [" ".join(sentences)]

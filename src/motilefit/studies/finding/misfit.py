@@ -17,13 +17,15 @@ _MOST_NAMED = 3
 
 
 def misfit_effects(card: ModelCard, fitted: SyntheticFit) -> xr.Dataset:
-    """For each quantity, the `widening` of its interval that the misfit called for, and its `shift` in SDs."""
+    """The misfit's `size` and, for each quantity, the `widening` of its interval and its `shift` in SDs."""
     allowed, ignored = (np.quantile(x, [0.16, 0.5, 0.84], axis=0) for x in (fitted.with_misfit, fitted.without_misfit))
     widths = [np.maximum(high - low, 1e-300) / 2 for low, _, high in (allowed, ignored)]
-    values = {"widening": widths[0] / widths[1], "shift": (allowed[1] - ignored[1]) / widths[0]}
-    return xr.Dataset(
-        {name: ("quantity", column) for name, column in values.items()}, {"quantity": list(card.reported)}
-    )
+    values = {
+        "size": fitted.misfit_size,
+        "widening": ("quantity", widths[0] / widths[1]),
+        "shift": ("quantity", (allowed[1] - ignored[1]) / widths[0]),
+    }
+    return xr.Dataset(values, {"quantity": list(card.reported)})
 
 
 def misfit_table(groups: Mapping[str, xr.Dataset]) -> pd.DataFrame:
@@ -47,38 +49,39 @@ def misfit_table(groups: Mapping[str, xr.Dataset]) -> pd.DataFrame:
 
 def _place(values: xr.DataArray, index: int) -> str:
     where = zip(values.dims, np.unravel_index(index, values.shape), strict=True)
-    return ", ".join(f"{dim} {values[dim].item(at)}" for dim, at in where if values.sizes[dim] > 1)
+    labels = {str(dim): values[dim].item(at) for dim, at in where if values.sizes[dim] > 1}
+    return ", ".join(f"{dim.removeprefix(f'{values.name}_')} {label}" for dim, label in labels.items())
 
 
 def about_misfit(groups: Mapping[str, xr.Dataset]) -> Iterator[str]:
-    """Nothing, if the model passes the test of fit."""
-    test = Goodness.from_dataset(groups["goodness_of_fit"])
-    if not (missed := test.missed(MISFIT_LEVEL)):
+    """Nothing, if the model passes the test of fit and its intervals were not widened."""
+    test, effects = Goodness.from_dataset(groups["goodness_of_fit"]), groups.get("misfit")
+    size = 1.0 if effects is None else float(effects["size"])
+    if not test.missed(MISFIT_LEVEL) and size < _WIDER:
         return
-    table = misfit_table(groups)
-    worst = table[table.index.isin(missed)][:_MOST_NAMED]
-    examples = "; ".join(_in_words(str(name), row) for name, row in worst.iterrows())
+    worst = [_in_words(str(name), row) for name, row in misfit_table(groups)[:_MOST_NAMED].iterrows()]
+    overall = f" They lie {size:.1f} times as far from it as its own simulations do." if size >= _WIDER else ""
     yield (
-        f"The model cannot reproduce everything in these data (p = {test.p_value:.1g}). It misses {len(missed)} of "
-        f"{len(table)} statistics, and these by the most: {examples}. {_about_effects(groups.get('misfit'))}"
-    ).strip()
-
-
-def _in_words(name: str, row: pd.Series) -> str:
-    place, units = f" at {row['at']}" if row["at"] else "", "" if row["units"] == "1" else f" {row['units']}"
-    distance = f" ({row['distance_in_sds']:.0f} SDs away)" if np.isfinite(row["distance_in_sds"]) else ""
-    return (
-        f"{name}{place} is {row['observed']:.3g}{units} in the data and {row['simulated']:.3g} in the model{distance}"
+        f"The model cannot reproduce everything in these data (the test of fit gives p = {test.p_value:.1g}).{overall} "
+        f"It misses these by the most: {'; '.join(worst)}. {_about_effects(effects)}"
     )
 
 
+def _in_words(name: str, row: pd.Series) -> str:
+    place, units = f" ({row['at']})" if row["at"] else "", "" if row["units"] == "1" else f" {row['units']}"
+    distance = f", {row['distance_in_sds']:.1f} SDs away" if np.isfinite(row["distance_in_sds"]) else ""
+    values = f"{row['observed']:.3g}{units} in the data and {row['simulated']:.3g} in the model"
+    return f"{name}{place} is {values}{distance}"
+
+
 def _about_effects(effects: xr.Dataset | None) -> str:
+    """The base's parameters come first, and they are the ones that people report."""
     if effects is None:
         return "The intervals may leave out that error."
     table = effects.to_dataframe()
-    touched = table[(table["widening"] > _WIDER) | (table["shift"].abs() > _MOVED)]
+    touched = table["widening"][(table["widening"] > _WIDER) | (table["shift"].abs() > _MOVED)]
     if touched.empty:
         return "The intervals allow for this misfit, which touches none of the estimates."
-    factors = ", ".join(f"{name} {factor:.1f}" for name, factor in touched["widening"][:_MOST_NAMED].items())
-    others = f", and it touches {len(touched) - _MOST_NAMED} other parameters" if len(touched) > _MOST_NAMED else ""
-    return f"The intervals allow for this misfit. It has widened them by these factors: {factors}{others}."
+    factors = ", ".join(f"{name} {factor:.1f} times" for name, factor in touched[:_MOST_NAMED].items())
+    others = f", and touched {len(touched) - _MOST_NAMED} more" if len(touched) > _MOST_NAMED else ""
+    return f"The intervals allow for this misfit, which has widened those of {factors}{others}."

@@ -10,6 +10,7 @@ from ...models.interface import ModelInterface
 from ...results.goodness import Goodness
 from ...results.labels import ModelCard
 from ...results.posterior import to_arviz, to_tree
+from ...running.seeds import Streams
 from ...running.storage import stamp
 from ..summary import summary
 from .misfit import about_misfit, misfit_table
@@ -40,6 +41,15 @@ class FoundModel:
     def misfit(self) -> pd.DataFrame:
         """For each statistic, the value that the model misses by most, how many SDs away it is, and a p-value."""
         return misfit_table(self._groups)
+
+    def simulate(self, *, seed: int | None = None) -> Any:
+        """One data set like the observed one, from a random draw of the posterior."""
+        if self.model is None:
+            raise ValueError("A stored result holds no model. Use motilefit.studies.predict(found.posterior, data).")
+        streams, draws = Streams.from_seed(seed), self._groups["posterior"]
+        chain, draw = streams.generator().integers([draws.sizes["chain"], draws.sizes["draw"]])
+        values = {name: float(draws[name][chain, draw]) for name in ModelCard.of(self.model).reported}
+        return self.model.simulate(values, seed=streams.seed)
 
     @property
     def _groups(self) -> dict[str, xr.Dataset]:
