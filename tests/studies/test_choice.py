@@ -122,6 +122,22 @@ def test_only_cells_that_differ_are_called_heterogeneous(kind, least, most):
     assert least <= sum(result.p_value <= 0.05 for result in results) <= most
 
 
+def test_identical_cells_that_pause_and_drift_are_told_from_cells_that_differ_a_little():
+    parts = mf.parts.Pauses(), mf.parts.Jitter(), mf.parts.Bias(direction=(1, 0)), mf.parts.CellDifferences()
+    walk = mf.PersistentWalk(volume=(3000, 3000), cells=30, replicates=1, duration="50 min").adding(*parts)
+    values = {"motility_coefficient": 30, "persistence_time": 1, "jitter": 0.2, "forward_speed": 2}
+    values |= {"pause_time": 1.5, "speed_saturation": 0.05, "persistence_spread": 0, "speed_persistence_coupling": 0}
+
+    def p_values(count, **more):
+        data = (walk.simulate(values | more, seed=seed) for seed in range(count))
+        return np.array([mf.heterogeneity(t, fits=0, simulations=39, seed=1, progress=False).p_value for t in data])
+
+    for share in (0, 0.3):
+        # Uniform p-values have the mean 0.5 and the SD 0.29.
+        assert abs(p_values(16, pause_share=share, speed_spread=0).mean() - 0.5) < 3.5 * 0.29 / 4
+    assert (p_values(5, pause_share=0.3, speed_spread=0.4) <= 0.05).sum() >= 4
+
+
 def test_the_papers_comparison_favours_the_right_distribution(tmp_path):
     tracks = mf.HeteroCRW(replicates=1).simulate(EXAMPLES[mf.HeteroCRW], seed=1)
     one, two = (mf.heterogeneity(tracks, fits=3, datasets=10, seed=1, workers=n, progress=False) for n in (1, 2))

@@ -212,7 +212,7 @@ def _scene_of(movie: Movie, diameter: float, *, filtered: bool) -> _Scene:
     fullest = np.unique(movie.frame, return_counts=True)[1].max()
     # Trackers and filters drop cells that were there, and cutting tracks to pattern wastes some of their length.
     wanted = max(seen * (4 if filtered else 1.25), fullest, _FEWEST_IN_VIEW)
-    room = 0.8 * _FULLEST[dimensions] * size.prod() / max(_cell_size(diameter, dimensions), 1e-300)
+    room = 0.8 * _FULLEST[dimensions] * size.prod() / max(_cell_size(diameter, dimensions), 1e-30)
     return _Scene(
         low.min(axis=0) - pad, size, max(seen, min(wanted, room)), max(frames, 2), movie.frame_interval, patterns
     )

@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 
 from ...ranges import Parameter
-from ...vector_math import F, exp, log
+from ...vector_math import F, log
 from .base import WalkPart, duration
 from .motion import Covariance, Motion, Values
+from .saturating import SATURATION, SCORES, SPREAD, WEIGHTS, level, levels, mean_level
 
-_SCORES = np.linspace(-6, 6, 49)
-_WEIGHTS = np.exp(-(_SCORES**2) / 2) / np.exp(-(_SCORES**2) / 2).sum()
 _ORDERS = np.arange(1, 5)
 #: Weights that give a function's coefficients on the orthonormal Hermite polynomials.
-_HERMITE = np.polynomial.hermite_e.hermevander(_SCORES, 4)[:, 1:] * _WEIGHTS[:, None] / np.sqrt(_ORDERS.cumprod())
+_HERMITE = np.polynomial.hermite_e.hermevander(SCORES, 4)[:, 1:].T * WEIGHTS / np.sqrt(_ORDERS.cumprod())[:, None]
 
 
 class Activity(WalkPart):
@@ -32,29 +31,26 @@ class Activity(WalkPart):
 
     def parameters_for(self, model: Any) -> Mapping[str, Parameter]:
         return {
-            "activity_spread": Parameter(0, 3, possible=(0, 6), widest=(0, 6)),
-            "activity_saturation": Parameter(0.05, 0.98, possible=(0.001, 1)),
+            "activity_spread": SPREAD,
+            "activity_saturation": SATURATION,
             "activity_time": duration(model, 1, 20),
         }
 
     def steer(self: Any, cells: Any) -> None:
-        scores, spread, floor = cells.memory[0], F(self.activity_spread), F(self.activity_saturation)
+        scores, spread, saturation = cells.memory[0], F(self.activity_spread), F(self.activity_saturation)
         if cells.time == 0:
-            for node in range(len(_SCORES)):
-                cells.memory[1, 0] += _WEIGHTS[node] / (floor + (1 - floor) * exp(F(-spread * _SCORES[node])))
+            cells.memory[1] = mean_level(spread, saturation)
         kept = F(math.exp(-cells.dt / self.activity_time) if cells.time > 0 else 0)
         kick, per_mean, noise = np.sqrt(F(1) - kept * kept), F(1 / cells.memory[1, 0]), cells.random.normal(cells.count)
         for cell in range(cells.count):
             scores[cell] = score = kept * F(scores[cell]) + kick * noise[cell]
-            cells.activity[cell] *= per_mean / (floor + (F(1) - floor) * exp(-spread * score))
+            cells.activity[cell] *= per_mean * level(score, spread, saturation)
 
     def moving(self, motion: Motion, values: Values) -> Motion:
         """Mehler's formula: the term of order n in Hermite's polynomials forgets itself n times as fast as z."""
-        floor = values["activity_saturation"][..., None]
-        levels = 1 / (floor + (1 - floor) * np.exp(-values["activity_spread"][..., None] * _SCORES))
-        levels /= (levels * _WEIGHTS).sum(axis=-1, keepdims=True)
-        variance = (levels**2 * _WEIGHTS).sum(axis=-1) - 1
-        squares = (levels[..., None, :] * _HERMITE.T).sum(axis=-1) ** 2
+        factors = np.divide(*levels(values["activity_spread"], values["activity_saturation"]))
+        variance = (factors**2 * WEIGHTS).sum(axis=-1) - 1
+        squares = (factors[..., None, :] * _HERMITE).sum(axis=-1) ** 2
         squares[..., -1] += variance - squares.sum(axis=-1)  # the last stands for all the rest
         decays = np.exp(-(motion.step / values["activity_time"])[..., None] * _ORDERS)
         own = Covariance(variance, squares * decays, decays).about_one(np.ones_like(variance))

@@ -14,7 +14,7 @@ from scipy.special import gammaln
 
 #: Each parameter's values, as a column with a row for each draw.
 Values = Mapping[str, np.ndarray]
-_TERMS = 4  # of the series for a steady speed
+_TERMS = 3  # of the series for a steady speed
 
 
 class Covariance(NamedTuple):
@@ -56,7 +56,7 @@ class Motion(NamedTuple):
     persistence_time: np.ndarray
     dimensions: int
     activity: Covariance = Covariance(_ONE[0], _ONE, _ONE)  # its first term is the constant 1
-    persistences: np.ndarray = _ONE  # the factor for each kind of cell, along the first axis
+    persistences: np.ndarray = _ONE  # the factor for each kind of cell, along a last axis
     shares: np.ndarray = _ONE  # each kind's share of the cells, times its mean squared pace
     steadiness: np.ndarray = 0 * _ONE[0]
     z_factor: np.ndarray = _ONE[0]
@@ -66,25 +66,26 @@ class Motion(NamedTuple):
 
     def scales(self, motility: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The SD of the velocity along an axis that gives this motility coefficient, and the usual speed of a step."""
-        typical = Covariance.of_step_means(self.step / self.persistence_time).same
-        velocity = Covariance.of_step_means(self.step / (self.persistence_time * self.persistences))
+        steps = (self.step / self.persistence_time)[..., None]
+        typical, velocity = Covariance.of_step_means(steps).same, Covariance.of_step_means(steps / self.persistences)
         if self.steadiness.any():
             velocity = self._steadied(velocity, typical)
         axes = 1 + (self.z_factor**2 - 1) / self.dimensions
-        with_unit_sd = (self.shares * velocity.times(self.activity).total()).sum(axis=0) * self.step / 2 * axes
+        activity = Covariance(*(np.expand_dims(each, 2) for each in self.activity))
+        with_unit_sd = (self.shares * velocity.times(activity).total()).sum(axis=-1) * self.step / 2 * axes
         sd = np.sqrt(np.maximum(motility - self._from_drift(), 0) / with_unit_sd)
-        return sd, sd * np.sqrt(self.dimensions * typical)
+        return sd, sd * np.sqrt(self.dimensions * typical[..., 0])
 
     def _from_drift(self) -> np.ndarray:
         """A drift that follows a cell's activity spreads it about its own mean drift."""
         same, weights, decays = self.activity
         changes = Covariance(same - 1, weights[..., 1:], decays[..., 1:]).total() * self.step / 2
         squares = (sum(along**2 for along in self.drift) + self.approach**2) * self.drift_coupling**2
-        return np.asarray(squares * self.shares.sum(axis=0) * changes / self.dimensions)
+        return np.asarray(squares * self.shares.sum(axis=-1) * changes / self.dimensions)
 
     def _steadied(self, velocity: Covariance, typical: np.ndarray) -> Covariance:
         """For w (usual speed / |w|)^s. Gaussian w with correlation ρ give it ρ ₂F₁(s/2, s/2; d/2 + 1; ρ²), to scale."""
-        s, half = self.steadiness, self.dimensions / 2
+        s, half = self.steadiness[..., None], self.dimensions / 2
         scale = velocity.same * (half * typical / velocity.same) ** s
         first = np.exp(2 * (gammaln(half + 1 - s / 2) - gammaln(half + 1)))
         same = np.exp(gammaln(half + 1 - s) - gammaln(half + 1))

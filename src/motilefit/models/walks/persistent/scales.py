@@ -34,4 +34,5 @@ def rough_scales(tracks: Tracks, top_speed: float) -> tuple[float, float]:
     for lag in (1, 2):
         if (within := run[lag:] == run[:-lag]).any():
             variance = max(variance, (velocity[lag:] * velocity[:-lag])[within].mean())
-    return float(motility), float(motility / max(variance, 0.1 * np.mean(velocity**2), 1e-300))
+    longest = np.bincount(run, minutes).max()  # no track can show a longer memory
+    return float(motility), float(motility / max(variance, 0.1 * np.mean(velocity**2), motility / longest))
