@@ -5,6 +5,7 @@ from typing import Any
 
 from ..data.assay import Assay
 from ..data.curves.curves import Curves
+from ..data.plate import Plate
 from ..data.tracks import Tracks
 from .compiled import CompiledModel
 from .interface import ModelInterface
@@ -41,6 +42,12 @@ def default_model(data: Any, cell_diameter: float | None = None) -> ModelInterfa
     if cell_diameter is not None:
         raise ValueError("Wells have their cell_diameter already. Give it when you read them, and leave it out here.")
     return ExclusionProcess.like(data)
+
+
+def usual_parts(model: ModelInterface, data: Any) -> dict[str, bool]:
+    """The names of the built-in parts that any well may need, and whether the model has each."""
+    present = [part["name"] for part in model.settings().get("parts", ())]
+    return {kind.__name__: kind.__name__ in present for kind in WELL_PARTS} if isinstance(data, Plate) else {}
 
 
 def statistics_to_rank(model: ModelInterface, of_scratches: Sequence[Any]) -> Sequence[Any]:

@@ -10,7 +10,7 @@ from ...inference.simulator import Simulator
 from ...inference.synthetic.posterior import fit_synthetic
 from ...inference.widening import Problem
 from ...models.base import as_model
-from ...models.defaults import default_model
+from ...models.defaults import default_model, usual_parts
 from ...models.interface import ModelInterface
 from ...results.cautions import Limits, about_chains, about_parameters, limits_of, warn_of
 from ...results.goodness import goodness
@@ -19,6 +19,7 @@ from ...results.posterior import PRIOR_DRAWS, assemble, common_groups
 from ...running.job import Job, Workers
 from ...running.progress import progress_bar
 from ..fitting.fit import fit
+from .evidence import PRIOR_PROBABILITY
 from .misfit import about_misfit, misfit_effects
 from .needs import Needs, find_parts
 from .result import FoundModel
@@ -78,7 +79,11 @@ def find_model(
         posterior = None if start.replicates_vary(data) else _posterior(data, needs, job, bar)
     if posterior is None:
         posterior = fit(needs.model, data, seed=job.streams.seed, workers=workers, progress=progress)
-    return FoundModel(needs.probabilities, posterior, needs.model)
+    probabilities = needs.probabilities.copy()
+    for name, present in usual_parts(start, data).items() if parts is None else ():
+        if name not in probabilities:  # the base has it already, or these data could not show it
+            probabilities[name] = 1.0 if present else PRIOR_PROBABILITY
+    return FoundModel(probabilities, posterior, needs.model)
 
 
 def _base_for(data: Any, base: ModelInterface | None, cell_diameter: float | None) -> ModelInterface:

@@ -1,13 +1,14 @@
 """The parts that some data need, without a posterior."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
-from ...inference.synthetic.scores import Normal
+from ...data.plate import Plate
+from ...inference.synthetic.scores import Normal, parameters_at
 from ...models.interface import ModelInterface
 from ...running.job import Job
 from ..fitting.wells import single_wells
@@ -37,11 +38,10 @@ def find_parts(data: Any, base: ModelInterface, parts: Sequence[Any], job: Job, 
         raise ValueError(f"At most {_MOST_PARTS} parts can be weighed at once, but there are {len(parts)}.")
     units = _units(data, base)
     for widenings in range(_MOST_WIDENINGS + 1):
-        search = Search(
-            [base.for_data(unit) or base for unit in units] if units[1:] else [base], units, parts, job, bar
-        )
+        models = [base if unit is data else base.for_data(unit) or base for unit in units]
+        search = Search(models, units, parts, job, bar)
         region = search.fit_whole()
-        if widenings == _MOST_WIDENINGS or (wider := base.widened(_edges(base, search, region))) is None:
+        if widenings == _MOST_WIDENINGS or (wider := base.widened(set(_edges(base, search, region)))) is None:
             break
         base = wider
     evidence, switched = search.weigh(region), Switched(base, parts)
@@ -51,21 +51,25 @@ def find_parts(data: Any, base: ModelInterface, parts: Sequence[Any], job: Job, 
 
 
 def _units(data: Any, base: ModelInterface) -> list[Any]:
-    """Wells from all over the plate, if each has parameters of its own and can be simulated alone."""
-    if not base.replicates_vary(data) or base.for_data(data) is None:
+    """Sound wells from all over the plate, if each has parameters of its own and can be simulated alone."""
+    if not isinstance(data, Plate) or not base.replicates_vary(data) or base.for_data(data) is None:
         return [data]
-    wells = single_wells(data)
-    return [wells[number] for number in np.unique(np.linspace(0, len(wells) - 1, _MOST_WELLS).round().astype(int))]
+    unusable = data.unusable()
+    wells = [well for well in single_wells(data) if well.names[0] not in unusable]
+    places = np.unique(np.linspace(0, len(wells) - 1, _MOST_WELLS).round().astype(int))
+    return [wells[place] for place in places] if wells else [data]
 
 
-def _edges(base: ModelInterface, search: Search, region: Normal) -> set[tuple[str, str]]:
+def _edges(base: ModelInterface, search: Search, region: Normal) -> Iterator[tuple[str, str]]:
     """The edges of the base's prior against which any unit lies."""
-    return {
-        (name, "upper" if score > 0 else "lower")
-        for unit in search.units
-        for name, score in zip(base.parameters, region.mean[unit.columns], strict=False)
-        if abs(score) > _AT_EDGE
-    }
+    for unit in search.units:
+        scores = region.mean[unit.columns]
+        (values,), lows = parameters_at(scores[None], unit.prior), unit.prior.bounds[:, 0]
+        for name, score, value, low in zip(base.parameters, scores, values, lows, strict=False):
+            if score > _AT_EDGE:
+                yield name, "upper"
+            elif score < -_AT_EDGE and not 0 < 2 * low < value:  # a rate can be low in its range and far from its edge
+                yield name, "lower"
 
 
 def _by_class(evidence: Evidence, parts: Sequence[Any]) -> pd.Series:
