@@ -7,6 +7,7 @@ from .of_choices import heterogeneity as heterogeneity
 from .of_choices import model_choice as model_choice
 from .of_choices import parts as parts
 from .of_cloning import cloning as cloning
+from .of_curves import curves as curves
 from .of_designs import best_sets as best_sets
 from .of_designs import design_front as design_front
 from .of_designs import gains as gains

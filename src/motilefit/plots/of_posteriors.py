@@ -17,7 +17,11 @@ from .layout import DATA, MODEL, as_text, band, panels, with_units
 
 
 def joint(
-    posterior: Any, *, var_names: Sequence[str] | None = None, truth: Mapping[str, float] | None = None
+    posterior: Any,
+    *,
+    condition: str | None = None,
+    var_names: Sequence[str] | None = None,
+    truth: Mapping[str, float] | None = None,
 ) -> Figure:
     """The joint posterior: each parameter with its 90% interval, and each pair with 50% and 90% contours.
 
@@ -25,14 +29,17 @@ def joint(
 
     Parameters
     ----------
+    condition : str, optional
+        The one to show, if the fit had several.
     var_names : list of str, optional
-        By default every parameter, in physical units where the model has them.
+        By default every quantity that is reported, in physical units where the model has them.
     truth : dict, optional
         Values to mark, of parameters or of their rates.
     """
-    tree = to_tree(posterior)
+    tree = _of_condition(posterior, condition)
     card = ModelCard.from_json(tree.attrs["model"])
-    group, names = tree["posterior"] if var_names else cell_line(tree["posterior"]), list(var_names or card.reported)
+    group, names = tree["posterior"] if var_names else cell_line(tree["posterior"]), list(var_names or card.quantities)
+    names = [name for name in names if np.isfinite(group[name]).all()]
     marks = dict(truth or {})
     for name, rate in card.rates.items():
         if rate.parameter in marks:
@@ -65,6 +72,15 @@ def joint(
     return figure
 
 
+def _of_condition(posterior: Any, condition: str | None) -> Any:
+    tree = to_tree(posterior)
+    names = tree["posterior"]["condition"].to_numpy().tolist() if "condition" in tree["posterior"].dims else [None]
+    if condition not in names:
+        advice = f"Pass condition=, as one of {names}." if names != [None] else "This fit has only one."
+        raise ValueError(f"The figure shows one condition, but condition is {condition!r}. {advice}")
+    return tree.map_over_datasets(lambda own: own.sel(condition=condition) if "condition" in own.dims else own)
+
+
 def _is_shown(draws: np.ndarray) -> np.ndarray:
     """A population of few wells has tails so long that they would leave no room for the rest."""
     low, high = np.quantile(draws, [0.05, 0.95])
@@ -89,16 +105,18 @@ def _pair(axes: Axes, x: np.ndarray, y: np.ndarray) -> None:
         axes.contour(across, up, heights, levels=np.quantile(density([x, y]), [0.1, 0.5]), colors=MODEL)
 
 
-def predictions(posterior: Any, *, var_names: Sequence[str] | None = None) -> Figure:
+def predictions(posterior: Any, *, condition: str | None = None, var_names: Sequence[str] | None = None) -> Figure:
     """Each observed statistic against what the fitted model predicts for it.
 
     Parameters
     ----------
+    condition : str, optional
+        The one to show, if the fit had several.
     var_names : list of str, optional
         The names of the statistics to show. By default, all that were fitted.
     """
-    tree = to_tree(posterior)
-    names = list(var_names or map(str, tree["observed_data"].data_vars))
+    tree = _of_condition(posterior, condition)
+    names = list(var_names or (str(name) for name, seen in tree["observed_data"].items() if seen.notnull().any()))
     figure, grid = panels(len(names))
     for axes, name in zip(grid, names, strict=True):
         observed, predicted = tree["observed_data"][name], tree["posterior_predictive"][name].to_numpy()
@@ -115,6 +133,8 @@ def _statistic(axes: Axes, name: str, observed: xr.DataArray, predicted: np.ndar
         axes.set_yticks([])
         return
     along = str(observed.dims[-1])
+    kept = observed.notnull().any(observed.dims[:-1]).to_numpy() | observed.isnull().all().item()
+    observed, predicted = observed[..., kept], predicted[..., kept]
     axes.set_xlabel("time (h)" if along == "time_h" else as_text(along.removeprefix(f"{name}_")))
     x = observed[along].to_numpy()
     if x.dtype.kind not in "if":

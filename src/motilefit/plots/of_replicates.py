@@ -53,22 +53,23 @@ def well_estimates(result: Any) -> Figure:
     tree = to_tree(result)
     if "wells" not in tree.children:
         raise ValueError("This result has no estimates by well. Fit two or more wells with a model that mirrors them.")
-    wells, rates = tree["wells"].to_dataset(), ModelCard.from_json(tree.attrs["model"]).reported
-    compared = "populations" in tree.children
+    wells, rates = tree["wells"].to_dataset(), ModelCard.from_json(tree.attrs["model"]).quantities
+    populations = tree["populations" if "populations" in tree.children else "posterior"]
+    compared = "condition" in populations.dims
     figure, grid = panels(len(rates))
     figure.set_size_inches(len(rates) * max(3.5, 1 + 0.3 * wells.sizes["well"]), 4)
-    for axes, (name, rate) in zip(grid, rates.items(), strict=True):
+    for axes, (name, units) in zip(grid, rates.items(), strict=True):
         _intervals(axes, wells[name], 0.9)
         start = 0
         for condition, members in itertools.groupby(
             wells["condition" if compared else "well"].values, None if compared else bool
         ):
-            group = tree["populations"].sel(condition=condition) if compared else tree["posterior"]
+            group = populations.sel(condition=condition) if compared else populations
             span = np.array([start - 0.4, (start := start + len(list(members))) - 0.6])
             low, middle, high = np.quantile(cell_line(group)[name], [0.05, 0.5, 0.95])
             axes.hlines(middle, *span, color="tab:orange", linewidth=1)
             axes.fill_between(span, low, high, color="tab:orange", alpha=0.25, linewidth=0)
-        axes.set_ylabel(with_units(name, rate.units))
+        axes.set_ylabel(with_units(name, units))
     figure.suptitle("Each well (bars) and the population's median well (bands), 90%", fontsize="medium")
     return figure
 

@@ -10,6 +10,7 @@ from tqdm.auto import tqdm
 
 from ..data.assay import Assay
 from ..data.assay_batch import AssayBatch
+from ..data.curves.curves import Curves
 from ..inference.runner import Runner
 from ..models.interface import ModelInterface
 from ..running.progress import progress_bar
@@ -17,6 +18,7 @@ from ..running.threads import run_in_batches
 from ..studies.predicting.fitted import Fitted, Source
 from ..studies.predicting.wound import find_wound
 from .layout import DATA, MODEL, as_text, band, panels
+from .of_curves import curves
 
 _BINS, _MOST_COLUMNS = 20, 8
 
@@ -54,7 +56,7 @@ def wells(assay: Assay) -> Figure:
 def profiles(
     posterior: Any,
     model: ModelInterface,
-    observed: Assay,
+    observed: Assay | Curves,
     *,
     draws: int = 200,
     seed: int | None = None,
@@ -67,8 +69,13 @@ def profiles(
     runs along x or y or, for a round or slanted wound, by distance from its edge. By default the seed is the
     posterior's.
     """
+    if isinstance(observed, Curves):
+        measure = next(iter(observed.profiles), None)
+        return curves(
+            posterior, observed, measure, model=model, draws=draws, seed=seed, workers=workers, progress=progress
+        )
     if not isinstance(observed, Assay):
-        raise TypeError(f"profiles needs an Assay from read_assay, but got {type(observed).__name__}.")
+        raise TypeError(f"profiles needs an Assay or Curves, but got {type(observed).__name__}.")
     fitted, each = Fitted(posterior, observed, model, draws, seed, "profiles"), []
     # An assay in silico keeps its own seeding, and any cells outside its window.
     of_well = fitted.model_of_well if fitted.model.replicates_vary(observed) else fitted.part_of_whole

@@ -108,7 +108,7 @@ relative_density_course = _course_of("relative_density", "The rise in relative w
 wound_confluence_course = _course_of("wound_confluence", "The rise in wound confluence, as a share")
 confluence_course = _course_of("confluence", "The log of the factor by which confluence has grown")
 count_course = _course_of("count", "The log of the factor by which the count or density of cells has grown")
-dead_course = _course_of("dead", "The log of the factor by which the marker of death has grown")
+dead_course = _course_of("dead", "The rise in the marker of death, as a share of its highest value")
 profile_course = _OfWells(
     _profile_course,
     "profile_course",

@@ -32,7 +32,7 @@ _NEIGHBOURS, _SPIKE = 5, 6.0
 class Scale(NamedTuple):
     """How the values of one measure in one well are scaled.
 
-    Amounts of cells grow by factors, so they are on a log scale, on which `floor` keeps a value of 0 finite. The
+    Living cells multiply by factors, so they are on a log scale, on which `floor` keeps a value of 0 finite. The
     rest are in multiples of `unit`.
     """
 
@@ -52,6 +52,8 @@ class Scale(NamedTuple):
             return np.maximum(scaled, 0) * self.unit
         if self.floor:
             return np.maximum(np.exp(scaled) * (self.first + self.floor) - self.floor, 0)
+        if self.kind == "dead":
+            return np.maximum(self.first + self.unit * scaled, 0)
         return self.first + self.unit * (np.maximum(scaled, -1) if self.kind == "width" else scaled)
 
 
@@ -69,10 +71,13 @@ def scales_of(well: Curve) -> dict[str, Scale]:
             scale = Scale(kind, first := _first_width(time, values), first)
         elif kind in ("relative_density", "wound_confluence"):
             scale = Scale(kind, first_value(time, values), 100.0)
+        elif kind == "dead":
+            living = scales[LIVING[name]].first if LIVING[name] in scales else 0
+            first = max(min(first_value(time, values), values[0]), 0.0)
+            scale = Scale(kind, first, max(values.max(), _FLOOR * living, _LEAST[LIVING[name]]))
         else:
-            first, living = max(first_value(time, values), 0.0), LIVING.get(name, name)
-            amount = scales[living].first if living in scales else first
-            scale = Scale(kind, first, floor=_FLOOR * amount + _LEAST[living])
+            first = max(first_value(time, values), 0.0)
+            scale = Scale(kind, first, floor=_FLOOR * first + _LEAST[name])
         if kind != "width" or scale.unit * (-1 if name == "wound_closure" else 1) > 0:
             scales[name] = scale
     return scales

@@ -4,21 +4,20 @@ import numpy as np
 from scipy.special import log_ndtr, ndtri_exp
 
 from ...data.curves.scales import CLOSED, median_slope
-from .errors import DRIFT_HOURS
 from .views import Draws
 from .well import WellModel, first_below
 
 #: The speed is taken until this share of the first width is left. The last of a wound closes unlike the rest.
 _LEFT_OPEN = 0.4
-_MOST_READINGS = 200
+_MOST_READINGS, _MOST_CORRELATION = 200, 0.8
 #: The kinds of curve that show closure, best first, and the sign of their change as the wound closes.
 SHOWN_BY = {"width": -1, "relative_density": 1, "wound_confluence": 1}
 
 
 def closure_speeds(model: WellModel, draws: Draws, generator: np.random.Generator) -> np.ndarray:
-    """The slope of the width in µm/h, with the error that each draw implies. It is NaN for a well with no wound.
+    """The slope of the width in µm/h, with an error from its scatter or each draw's noise.
 
-    Drift that turns often within the time taken counts as error. Slower drift is the wound's own change of pace.
+    It is NaN for a well with no wound.
     Without a width, the closed share of the wound is taken to be its relative density or its confluence.
     """
     if (kind := next((kind for kind in SHOWN_BY if kind in model.kinds), None)) is None:
@@ -31,11 +30,17 @@ def closure_speeds(model: WellModel, draws: Draws, generator: np.random.Generato
     kept = np.unique(np.linspace(0, last, _MOST_READINGS).round().astype(np.int64))
     time, closed = time[kept], closed[kept]
 
-    weights = (time - time.mean()) / ((time - time.mean()) ** 2).sum()
-    of_a_walk = weights.cumsum()[:-1] ** 2 @ np.diff(time) / DRIFT_HOURS
-    is_rough = draws["drift_memory"] < np.ptp(time) / 4
-    variance = draws[f"{kind}_noise"] ** 2 * (weights @ weights) + is_rough * draws[f"{kind}_drift"] ** 2 * of_a_walk
-    error, slope = np.sqrt(variance + 1e-12), median_slope(time, closed)
+    slope = median_slope(time, closed)
+    variance = np.maximum(draws[f"{kind}_noise"] ** 2, _scatter(closed - slope * time))
+    error = np.sqrt(variance / ((time - time.mean()) ** 2).sum() + 1e-12)
     # A normal distribution, cut at 0.
     speeds = slope - error * ndtri_exp(log_ndtr(slope / error) - generator.exponential(size=len(error)))
     return np.asarray(np.maximum(speeds, 1e-9) * model.image.starting_width(draws))
+
+
+def _scatter(residuals: np.ndarray) -> float:
+    """The variance of independent errors that would move a slope as far as these do, which follow one another."""
+    residuals = residuals - np.median(residuals)
+    agreement = np.sign(residuals[1:] * residuals[:-1]).mean()
+    correlation = np.clip(np.sin(np.pi / 2 * agreement), 0, _MOST_CORRELATION)
+    return float((np.quantile(abs(residuals), 0.68)) ** 2 * (1 + correlation) / (1 - correlation))

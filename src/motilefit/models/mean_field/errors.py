@@ -1,10 +1,10 @@
 """How a measured curve departs from the model's, on the scales of `data.curves.scales`.
 
 A reading has `noise` of its own, and so has the first, from which the model starts. On top of that the curve drifts
-away from the model's, by the SD `drift` in 24 hours. It keeps its direction for about `memory` hours, as an integrated
-Ornstein-Uhlenbeck process does. A short memory gives the random walk of a small population, and a long one the smooth
-misfit of cells that do something which the model lacks. All curves end alike, in a closed wound and a confluent
-layer, so the drift shows in proportion to the `room` that the model's curve has left.
+away from the model's, because it runs faster or slower: over 24 hours, by the share `drift` of the model's change. It
+keeps its error of pace for about `memory` hours, as an Ornstein-Uhlenbeck process does. A short memory gives the random
+walk of a small population, and a long one the smooth misfit of cells that do something which the model lacks. All
+curves end alike, in a closed wound and a confluent layer, so the drift shows as far as the model's has room left.
 
 Kalman's filter gives the likelihood. Any reading may be a spike, and it moves the filter only as far as it is likely
 not to be one (Bar-Shalom & Tse 1975). Spikes are not simulated.
@@ -22,6 +22,7 @@ DRIFT_HOURS = 24.0
 #: Spikes follow Cauchy's distribution, with this scale.
 _SPIKE_SHARE, _SPIKE_SIZE = 0.03, 0.3
 _LEAST_NOISE = 1e-4
+_RESTLESS = 0.2  # a curve that stands still drifts like one that changes by this much in 24 hours
 _LASTING = 0.15  # the share of the drift that still shows when no room is left
 
 
@@ -31,6 +32,22 @@ class Errors(NamedTuple):
     noise: np.ndarray
     drift: np.ndarray
     memory: np.ndarray
+
+
+class Exposure(NamedTuple):
+    """How the drift acts on one curve, by (time, draw)."""
+
+    #: The curve's change in 24 hours, at the pace that led up to each time.
+    change: np.ndarray
+    #: The share of the drift that shows.
+    shown: np.ndarray
+
+    @classmethod
+    def of(cls, time: np.ndarray, curve: np.ndarray, room: np.ndarray) -> "Exposure":
+        """`curve` is by (time, series, draw). The series of a profile count together."""
+        steps, change = np.diff(curve, axis=0), np.zeros(room.shape)
+        change[1:] = np.sqrt((steps**2).mean(axis=1)) * (DRIFT_HOURS / np.diff(time))[:, None]
+        return cls(change + _RESTLESS, _LASTING + (1 - _LASTING) * room)
 
 
 @inlined
@@ -52,11 +69,11 @@ def _transition(hours: float, memory: float) -> tuple[float, float, float, float
 
 @kernel
 def log_likelihood(
-    time: np.ndarray, residuals: np.ndarray, room: np.ndarray, weights: np.ndarray, ends_closed: bool, errors: Errors
+    time: np.ndarray, residuals: np.ndarray, exposure: Exposure, weights: np.ndarray, ends_closed: bool, errors: Errors
 ) -> np.ndarray:
     """For each draw of `residuals`, which are by (time, series, draw).
 
-    `room` is by (time, draw), and `weights` scale each series' drift.
+    `weights` scale each series' drift.
     If the curve `ends_closed`, its last residual is known only to be at most the one that is given.
     """
     total = np.zeros(residuals.shape[2])
@@ -71,12 +88,13 @@ def log_likelihood(
                 if abs(time[index] - time[index - 1] - hours) > 1e-9:
                     hours = time[index] - time[index - 1]
                     kept, carried, gained, crossed, renewed = _transition(hours, memory)
-                level, pace = level + carried * pace, kept * pace
-                of_level += carried * (2 * of_both + carried * of_pace) + variance * gained
-                of_both = kept * (of_both + carried * of_pace) + variance * crossed
+                change, shown = exposure.change[index, draw], exposure.shown[index, draw]
+                reach = change * carried
+                level, pace = level + reach * pace, kept * pace
+                of_level += reach * (2 * of_both + reach * of_pace) + variance * change**2 * gained
+                of_both = kept * (of_both + reach * of_pace) + variance * change * crossed
                 of_pace = kept**2 * of_pace + variance * renewed
 
-                shown = _LASTING + (1 - _LASTING) * room[index, draw]
                 surprise, precision = residuals[index, series, draw] - shown * level, 1 / (shown**2 * of_level + noise)
                 if ends_closed and index == len(time) - 1:
                     product *= _chance_below(surprise, precision)
@@ -114,7 +132,7 @@ def _chance_below(surprise: float, precision: float) -> float:
 
 @kernel
 def draw_errors(
-    time: np.ndarray, room: np.ndarray, weights: np.ndarray, errors: Errors, seeds: np.ndarray, stream: int
+    time: np.ndarray, exposure: Exposure, weights: np.ndarray, errors: Errors, seeds: np.ndarray, stream: int
 ) -> np.ndarray:
     """By (time, series, draw). They are 0 at the first time."""
     drawn = np.zeros((len(time), len(weights), len(seeds)))
@@ -126,8 +144,8 @@ def draw_errors(
             for index in range(1, len(time)):
                 kept, carried, gained, crossed, renewed = _transition(time[index] - time[index - 1], memory)
                 kick, apart = one_normal(random), math.sqrt(max(gained - crossed**2 / renewed, 0.0))
-                level += carried * pace + size * (crossed / math.sqrt(renewed) * kick + apart * one_normal(random))
+                step = carried * pace + size * (crossed / math.sqrt(renewed) * kick + apart * one_normal(random))
+                level += exposure.change[index, draw] * step
                 pace = kept * pace + size * math.sqrt(renewed) * kick
-                shown = _LASTING + (1 - _LASTING) * room[index, draw]
-                drawn[index, series, draw] = shown * level + noise * one_normal(random)
+                drawn[index, series, draw] = exposure.shown[index, draw] * level + noise * one_normal(random)
     return drawn

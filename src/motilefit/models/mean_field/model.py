@@ -9,6 +9,7 @@ import numpy as np
 
 from ...data.curves.batch import CurveBatch, design_of
 from ...data.curves.curves import Curves
+from ...data.curves.optics import Optics
 from ...running.progress import compilation_bar
 from ...running.seeds import Streams
 from ..base import as_row
@@ -20,7 +21,7 @@ from ..ranges import Range, Ranges
 from . import parameters as known
 from .closure import SHOWN_BY, closure_speeds
 from .solver import solve
-from .views import Draws, Optics, Solve
+from .views import Draws, Solve
 from .well import WellModel
 
 _BATCH_BYTES = 16_000_000
@@ -45,8 +46,8 @@ class MeanFieldProcess(CompiledModel):
     ``starting_width``    The wound's first width, in µm
     ``wound_share``       The share of the image that the wound takes at first
     ``<kind>_noise``      The SD of one reading's error, as a share of the first width, of 100% or of the amount
-    ``<kind>_drift``      The SD of how far a curve strays from the model's in 24 h, on the same scale
-    ``drift_memory``      For how many hours it keeps straying in one direction
+    ``<kind>_drift``      The SD of the share by which a curve runs faster or slower than the model's, over 24 h
+    ``drift_memory``      For how many hours it keeps such an error of pace
     ===================== ===========================================================================================
     """
 

@@ -27,10 +27,10 @@ ERRORS = {
     for kind in (*KINDS, PROFILE)
     for name, (low, high) in (
         ("noise", (0.002, 0.3)),
-        ("drift", (0.01, 1) if kind in ("width", "dead") else (0.004, 0.4)),
+        ("drift", (0.04, 1.2) if kind in ("width", "dead") else (0.02, 0.6)),
     )
 }
-ALL = RATES | SET_UP | ERRORS | {"drift_memory": Parameter(0.5, 30, "h", possible=(1e-3, 1e3))}
+ALL = RATES | SET_UP | ERRORS | {"drift_memory": Parameter(0.3, 3, "h", possible=(1e-3, 1e3))}
 #: These are known only to within factors, so their priors are uniform in the log.
 BY_FACTORS = ("diffusivity", "starting_width", "drift_memory", *ERRORS)
 

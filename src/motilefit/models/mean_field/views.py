@@ -8,6 +8,7 @@ import numpy as np
 from ..._jit import kernel
 from ...data.curves.curve import Curve
 from ...data.curves.measures import MEASURES
+from ...data.curves.optics import Optics
 from ...data.curves.scales import LIVING, PROFILE, Scale, fitted_measures
 from .solver import Steps
 
@@ -21,22 +22,7 @@ _IN_WOUND = 1.09 ** np.arange(14)[::-1] / (1.09 ** np.arange(14)).sum()
 _SIZES = np.r_[_IN_WOUND, _IN_WOUND[-1] * 1.45 ** np.arange(15)]
 _EDGES = np.r_[0, _SIZES.cumsum()]
 _NARROWEST_STRIP, _MOST_STRIPS = 25.0, 80
-
-
-class Optics(NamedTuple):
-    """What turns counts into shares of the sites, in µm, as far as it is known."""
-
-    cell_diameter: float | None
-    across: float | None
-    along: float | None
-
-    def when_full(self, measure: str, across: float | None = None) -> float | None:
-        """The value of a measure of cells if every site is filled, in the image or in a strip so wide."""
-        measure, across = LIVING.get(measure, measure), across or self.across
-        if measure == "confluence":
-            return 100.0
-        area = 1.0 if measure == "cell_density" else across and self.along and across * self.along
-        return area / self.cell_diameter**2 if area and self.cell_diameter else None
+_BEYOND = 50 * 2.0 ** np.arange(6)  # the strips outside a profile, in µm
 
 
 class Course(NamedTuple):
@@ -140,7 +126,7 @@ class WholeImage:
 
 
 class Profile:
-    """A well that starts from its first profile. As many cells enter the image as leave it."""
+    """A well that starts from its first profile, and goes on beyond the image as it is at either end of that."""
 
     is_scratched = True
 
@@ -148,18 +134,19 @@ class Profile:
         self.measures, self.scale, centres = {PROFILE: measure}, scale, well.position_um
         widths = np.gradient(centres)
         self.pieces = int(max(1, min(np.median(widths) // _NARROWEST_STRIP, _MOST_STRIPS // len(centres))))
-        self.sizes = np.repeat(widths / self.pieces, self.pieces)
+        self.sizes = np.r_[_BEYOND[::-1], np.repeat(widths / self.pieces, self.pieces), _BEYOND]
         self.full = optics.when_full(measure, float(np.median(widths)))
         self.unknowns: tuple[str, ...] = () if self.full else ("monolayer_density",)
         values = well.profiles[measure]
-        self.first = without_spikes(centres, values[~np.isnan(values).all(axis=1)][0], scale)
+        first = without_spikes(centres, values[~np.isnan(values).all(axis=1)][0], scale).repeat(self.pieces)
+        self.first = np.pad(first, len(_BEYOND), "mean", stat_length=max(len(first) // 6, 1))
 
     def curves(self, steps: Steps, draws: Draws, solve: Solve) -> dict[str, Course]:
         ones = np.ones(len(draws["drift_memory"]))
         full = ones * self.full if self.full else self.scale.unit / draws["monolayer_density"]
-        start = np.clip(np.repeat(self.first, self.pieces)[:, None] / full, 0, 1)
+        start = np.clip(self.first[:, None] / full, 0, 1)
         density, _ = solve(steps, self.sizes, ones, start, np.zeros_like(start))
-        strips = density.reshape(len(density), -1, self.pieces, len(ones)).mean(axis=2)
+        strips = density[:, len(_BEYOND) : -len(_BEYOND)].reshape(len(density), -1, self.pieces, len(ones)).mean(axis=2)
         return {PROFILE: Course(self.scale.scaled(strips * full), np.ones_like(strips[:, 0]))}
 
 

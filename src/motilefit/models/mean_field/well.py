@@ -8,10 +8,11 @@ import numpy as np
 from scipy.fft import dct
 
 from ...data.curves.curve import Curve
+from ...data.curves.optics import Optics
 from ...data.curves.scales import CLOSED, PROFILE, profile_scale, scales_of
-from .errors import Errors, draw_errors, log_likelihood
+from .errors import Errors, Exposure, draw_errors, log_likelihood
 from .solver import Steps, steps_through
-from .views import Draws, Optics, Profile, Solve, View, WholeImage, without_spikes
+from .views import Draws, Profile, Solve, View, WholeImage, without_spikes
 
 #: Errors are correlated in time, so more readings than these add little to a fit but their cost.
 _MOST_READINGS = 50
@@ -59,7 +60,12 @@ class WellModel:
                 first = self._known(view, kind)[0]
                 time, curve, stream = well.time[first:], curve[first - images[0] :], stream + 1
                 errors = draw_errors(
-                    time, room[first - images[0] :], self._weights(kind), _errors(kind, draws), seeds, stream
+                    time,
+                    Exposure.of(time, curve, room[first - images[0] :]),
+                    self._weights(kind),
+                    _errors(kind, draws),
+                    seeds,
+                    stream,
                 )
                 if self.profile is not None and kind == PROFILE:
                     name, scale = self.profile
@@ -85,7 +91,9 @@ class WellModel:
                 else:
                     residuals = own.values[..., None] - (curve - curve[0])
                 time, errors = self.well.time[own.images], _errors(kind, draws)
-                total += log_likelihood(time, residuals, room, self._weights(kind), own.ends_closed, errors)
+                total += log_likelihood(
+                    time, residuals, Exposure.of(time, curve, room), self._weights(kind), own.ends_closed, errors
+                )
         return total
 
     @cached_property

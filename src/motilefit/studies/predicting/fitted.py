@@ -56,7 +56,7 @@ class Fitted:
         self.streams = Streams.from_seed(int(self.tree.attrs["seed"]) if seed is None else seed).child(purpose)
         self._each = -(-whole_number(draws, "draws", least=20) // self.group.sizes["chain"])
 
-    def mirror(self, assay: Assay) -> ModelInterface:
+    def mirror(self, assay: Any) -> ModelInterface:
         if (model := self._for_data(assay)) is None:
             raise ValueError(
                 f"{self.purpose} must simulate other images than {self.card.name} does, so the model needs a method "
@@ -76,14 +76,14 @@ class Fitted:
     def whole(self) -> Source:
         return Source(self._thinned(self.group), "the shared rates", self.streams)
 
-    def wells(self, observed: Assay) -> Iterator[tuple[Assay, Source]]:
+    def wells(self, observed: Any) -> Iterator[tuple[Any, Source]]:
         """Each well alone, with its own rates if it was fitted, and otherwise with those of a new well."""
         fitted = self._as_given("wells") if "wells" in self.tree.children else None
         conditions = condition_names(observed)
         for number, well in enumerate(single_wells(observed)):
             streams = self.streams.child(well.names[0], *well.first_images())
             if fitted is None:
-                was_fitted = well.design()["first images"] == self.card.design.get("first images")
+                was_fitted = well.design().get("first images") == self.card.design.get("first images")
                 source = self.whole()._replace(streams=streams, was_fitted=was_fitted)
             elif (index := self._index_of(fitted, observed, number)) is not None:
                 source = Source(self._thinned(fitted.isel(well=index)), "its own rates", streams, was_fitted=True)
@@ -111,7 +111,7 @@ class Fitted:
         """Simulations use the data's own lattice, and so they need the rates that suit it."""
         return self.tree.children.get(group + GIVEN_DIAMETER, self.tree[group]).to_dataset()
 
-    def _for_data(self, assay: Assay) -> ModelInterface | None:
+    def _for_data(self, assay: Any) -> ModelInterface | None:
         """The fit may have found that the model's `like` does not keep it as it is."""
         return self.model.for_data(assay) if self._settings.get("mirrored", True) else None
 

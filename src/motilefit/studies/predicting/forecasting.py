@@ -1,6 +1,7 @@
 """When each well will be confluent, and when its scratch will have closed."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from tqdm.auto import tqdm
 from ..._checks import positive_number
 from ...data.assay import Assay
 from ...data.assay_batch import AssayBatch
+from ...data.curves.curves import Curves
 from ...data.units import Duration, to_hours
 from ...inference.runner import Runner
 from ...models.interface import ModelInterface
@@ -17,6 +19,7 @@ from ...running.progress import progress_bar
 from ...running.storage import stamp
 from ...running.threads import run_in_batches
 from .fitted import Fitted, Source, imaged_at
+from .of_curves import curves_at, events_of
 from .wound import Wound, find_wound
 
 _IMAGES = 48
@@ -27,7 +30,7 @@ _MOST_UNFINISHED = 0.03  # too few to move the 90% interval
 
 def forecast(
     posterior: Any,
-    observed: Assay,
+    observed: Assay | Curves,
     *,
     model: ModelInterface | None = None,
     confluence: float = 0.9,
@@ -46,7 +49,9 @@ def forecast(
         The share of sites that are filled in a confluent well.
     closure : float
         The density in a closed wound, as a share of that in the rest of the well at the same time. The wound is the
-        empty part of the first image, which may have any shape. A well without one has no closure.
+        empty part of the first image, which may have any shape. A well without one has no closure. For curves
+        it is the relative wound density or, failing that, the share of the first width that has closed. They have
+        only the events that their measures show.
     horizon : time
         How far to look. A time beyond it is infinite.
     posterior, observed, model, draws, seed, workers, progress
@@ -60,15 +65,24 @@ def forecast(
     for name, share in (("confluence", confluence), ("closure", closure)):
         if positive_number(share, name) > 1:
             raise ValueError(f"{name} is {share}, but it must be a share of at most 1, such as 0.9.")
-    if not isinstance(observed, Assay):
-        raise TypeError(f"forecast needs an Assay from read_assay, but got {type(observed).__name__}.")
+    if not isinstance(observed, Assay | Curves):
+        raise TypeError(f"forecast needs an Assay or Curves, but got {type(observed).__name__}.")
     fitted, limit, rows = Fitted(posterior, observed, model, draws, seed, "forecast"), to_hours(horizon, "horizon"), {}
+    unusable = observed.unusable()
     with progress_bar("Forecasting", show=progress) as bar:
         for well, source in fitted.wells(observed):
-            goals = (confluence, closure)
-            times = _times(fitted, well, source, goals, limit, workers, bar)
-            for event, own in zip(("confluence", "closure"), times.T, strict=False):
+            watched = _of_curves(well) if isinstance(well, Curves) else _of_positions(well)
+            if not watched.events or well.names[0] in unusable:
+                continue
+            goals = [{"confluence": confluence, "closure": closure}[event] for event in watched.events]
+            times = _times(fitted, watched, source, goals, limit, workers, bar)
+            for event, own in zip(watched.events, times.T, strict=True):
                 rows[well.names[0], event] = np.quantile(own, [0.5, 0.05, 0.95], method="inverted_cdf")
+    if not rows:
+        raise ValueError(
+            "These curves show neither a wound nor how near to confluence they are. For counts, give read_curves the "
+            "cell_diameter and the field."
+        )
     index = pd.MultiIndex.from_tuples(list(rows), names=["well", "event"])
     table = pd.DataFrame(list(rows.values()), index, ["median_h", "low_90_h", "high_90_h"])
     settings = {"confluence": confluence, "closure": closure, "horizon (h)": limit, "draws": draws}
@@ -76,17 +90,47 @@ def forecast(
     return table
 
 
+class _Watched(NamedTuple):
+    """A well, and the events that it can show."""
+
+    events: list[str]
+    image_times: np.ndarray
+    imaged_at: Callable[[np.ndarray], Any]
+    #: For each event, its share by (draw, image).
+    progress: Callable[[Any], list[np.ndarray]]
+
+
+def _of_positions(well: Assay) -> _Watched:
+    wound = find_wound(well.batch)
+    return _Watched(
+        ["confluence", "closure"][: 1 + bool(wound)],
+        well.batch.schedule.image_times[0],
+        lambda hours: imaged_at(well, hours, tracks=False),
+        lambda batch: _progress(batch, wound),
+    )
+
+
+def _of_curves(well: Curves) -> _Watched:
+    events = events_of(well)
+    return _Watched(
+        list(events),
+        well.wells[0].time,
+        lambda hours: curves_at(well, hours),
+        lambda batch: [watch(batch) for watch in events.values()],
+    )
+
+
 def _times(
     fitted: Fitted,
-    well: Assay,
+    well: _Watched,
     source: Source,
-    goals: tuple[float, float],
+    goals: list[float],
     limit: float,
     workers: int | None,
     bar: tqdm,
 ) -> np.ndarray:
     """By (draw, event). A few draws find how long the runs must be, and then all are run."""
-    wound, (start, second, *_) = find_wound(well.batch), well.batch.schedule.image_times[0]
+    start, second, *_ = well.image_times
     earliest = min(_EARLIEST, second - start)
     if limit < start + earliest:
         raise ValueError(f"horizon is {limit:g} h, but it must be {earliest:g} h or more later than the first image.")
@@ -94,16 +138,16 @@ def _times(
     def run(span: float, *, few: bool) -> np.ndarray:
         # Images are closer together at first, so that an early event is timed as well as a late one.
         hours = start + np.unique(np.r_[0, earliest + (span - earliest) * np.linspace(0, 1, _IMAGES) ** 1.5])
-        runner = Runner(fitted.mirror(imaged_at(well, hours[1:], tracks=False)))
+        runner = Runner(fitted.mirror(well.imaged_at(hours[1:])))
         theta = source.theta_for(runner.model)
         theta = theta[runner.model.possible(theta)]
         theta = theta[np.r_[theta.argmin(axis=0), :4]] if few else theta
-        seeds, result = source.streams.child(int(span)).seeds(len(theta)), np.empty((len(theta), 1 + bool(wound)))
+        seeds, result = source.streams.child(int(span)).seeds(len(theta)), np.empty((len(theta), len(goals)))
 
         def job(part: slice) -> None:
-            progress = np.hstack([_progress(batch, wound) for batch in runner.batches(theta[part], seeds[part])])
+            progress = np.hstack([well.progress(batch) for batch in runner.batches(theta[part], seeds[part])])
             result[part] = np.transpose(
-                [_crossing(own - goal, hours) for own, goal in zip(progress, goals, strict=False)]
+                [_crossing(own - goal, hours) for own, goal in zip(progress, goals, strict=True)]
             )
 
         run_in_batches(job, len(theta), workers=runner.workers(workers), largest=runner.model.largest_batch, bar=bar)

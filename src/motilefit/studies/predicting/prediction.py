@@ -8,6 +8,7 @@ import xarray as xr
 from tqdm.auto import tqdm
 
 from ...data.assay import Assay
+from ...data.curves.curves import Curves
 from ...data.units import Duration, to_hours
 from ...inference.simulator import Simulator
 from ...models.interface import ModelInterface
@@ -19,6 +20,7 @@ from ...stats.of_assays import ImageStatistic
 from ...stats.selection import Layout, select
 from ...stats.tracking import measurable
 from .fitted import Fitted, Source, imaged_at
+from .of_curves import curves_at, measures_of
 
 _DRAWS = ("chain", "draw")
 
@@ -44,12 +46,12 @@ def predict(
     Parameters
     ----------
     observed
-        An assay. It may hold wells, images and tracks that the fit did not see. Other kinds of data are predicted
-        as a whole.
+        An assay or curves. It may hold wells, images and tracks that the fit did not see. Other kinds of data
+        are predicted as a whole.
     model : optional
         The model that was fitted, if it has any code of your own.
     statistics : list, optional
-        By default, those of the model that mirrors `observed`.
+        By default, those of the model that mirrors `observed` or, for curves, their own measures.
     times : list of times, optional
         Predict images at these times, in place of those that were observed.
     draws : int
@@ -67,8 +69,10 @@ def predict(
     with progress_bar("Predicting", show=progress) as bar:
         if isinstance(observed, Assay):
             predicted, seen = _by_well(fitted, observed, statistics, _hours(times), workers, bar)
+        elif isinstance(observed, Curves):
+            predicted, seen = _by_curve(fitted, observed, statistics, _hours(times), workers, bar)
         elif times is not None:
-            raise ValueError("Only an Assay can be predicted at other times. Leave out times=.")
+            raise ValueError("Only an Assay or Curves can be predicted at other times. Leave out times=.")
         else:
             simulator = Simulator(fitted.model, statistics, None, observed)
             predicted = label_predictive(simulator.layout, _simulate(simulator, fitted.whole(), workers, bar), _DRAWS)
@@ -94,8 +98,7 @@ def _by_well(
     fitted: Fitted, observed: Assay, statistics: Any, hours: np.ndarray | None, workers: int | None, bar: tqdm
 ) -> tuple[xr.Dataset, xr.Dataset]:
     chosen = select((fitted.model.for_data(observed) or fitted.model).statistics if statistics is None else statistics)
-    if hours is not None and hours[0] <= (start := max(well.initial.time for well in observed.wells)):
-        raise ValueError(f"times starts at {hours[0]:g} h, but must be later than the first image, at {start:g} h.")
+    _require_later(hours, max(well.initial.time for well in observed.wells))
     for entry in chosen:
         entry(observed)
     predicted, seen = [], []
@@ -112,6 +115,32 @@ def _by_well(
         simulated = label_statistics(simulator.layout, _simulate(simulator, source, workers, bar), _DRAWS)
         predicted.append(_placed(simulated, planned, own))
         seen.append(_placed(data, well, own))
+    return _joined(predicted, seen)
+
+
+def _by_curve(
+    fitted: Fitted, observed: Curves, statistics: Any, hours: np.ndarray | None, workers: int | None, bar: tqdm
+) -> tuple[xr.Dataset, xr.Dataset]:
+    _require_later(hours, max(well.time[0] for well in observed.wells))
+    predicted, seen, unusable = [], [], observed.unusable()
+    for well, source in fitted.wells(observed):
+        if well.names[0] in unusable or not measures_of(well):
+            continue
+        own = measures_of(well) if statistics is None else select(statistics)
+        simulator = Simulator(fitted.mirror(well if hours is None else curves_at(well, hours)), own)
+        layout, name = Layout.tried_on(own, well.batch), {"well": list(well.names)}
+        simulated = label_statistics(simulator.layout, _simulate(simulator, source, workers, bar), _DRAWS)
+        predicted.append(simulated.expand_dims(name))
+        seen.append(label_statistics(layout, layout.evaluate(own, well.batch)[0], ()).expand_dims(name))
+    return _joined(predicted, seen)
+
+
+def _require_later(hours: np.ndarray | None, start: float) -> None:
+    if hours is not None and hours[0] <= start:
+        raise ValueError(f"times starts at {hours[0]:g} h, but must be later than the first image, at {start:g} h.")
+
+
+def _joined(predicted: Sequence[xr.Dataset], seen: Sequence[xr.Dataset]) -> tuple[xr.Dataset, xr.Dataset]:
     together, data = (xr.concat(parts, "well", join="outer", data_vars="all") for parts in (predicted, seen))
     return together.transpose(*_DRAWS, "well", ...), data.reindex_like(together)
 
