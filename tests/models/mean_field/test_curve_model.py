@@ -14,32 +14,29 @@ TIME = np.array([0, 1, 2, 5, 6, 12, 24.0])
 CURVE = (1 - np.exp(-TIME / 9))[:, None, None]
 
 
-def drawn_errors(count, noise, drift, memory):
-    sizes = errors.Errors(*(np.full(count, value) for value in (noise, drift, memory)))
-    curve = CURVE.repeat(count, axis=2)
-    exposure, seeds = (
-        errors.Exposure.of(TIME, curve, 1 - curve[:, 0]),
-        np.random.default_rng(1).bit_generator.random_raw(count),
-    )
-    return errors.draw_errors(TIME, exposure, np.ones(1), sizes, seeds, 1), exposure, sizes
+KEPT = errors.persistence(TIME, CURVE[..., 0])
+
+
+def drawn_errors(count):
+    sizes = errors.Errors(np.full(count, 0.004), np.full(count, 0.01))
+    seeds = np.random.default_rng(1).bit_generator.random_raw(count)
+    drawn = errors.draw_errors(KEPT[:, None].repeat(count, axis=1), np.ones(1), sizes, seeds, 1)
+    return drawn, lambda residuals: errors.log_likelihood(residuals, KEPT, np.ones(1), False, sizes)
 
 
 def test_the_likelihood_is_the_density_of_the_simulated_errors():
     """Spikes take 3% of the mass of each reading, and add a little where the normal density is low."""
-    drawn, exposure, sizes = drawn_errors(40_000, 0.004, 0.02, 2.0)
+    drawn, likelihood = drawn_errors(40_000)
     normal = scipy.stats.multivariate_normal(cov=np.cov(drawn[1:, 0])).logpdf(drawn[1:, 0].T)
-    ours = errors.log_likelihood(TIME, drawn, exposure, np.ones(1), False, sizes)
+    ours = likelihood(drawn)
     assert np.quantile(ours - normal, [0.1, 0.9]) == pytest.approx(6 * np.log(0.97), abs=0.1)
 
 
 def test_a_spike_costs_the_same_whatever_the_other_readings_say():
-    drawn, exposure, sizes = drawn_errors(500, 0.004, 0.02, 2.0)
-    clean = errors.log_likelihood(TIME, drawn, exposure, np.ones(1), False, sizes)
+    drawn, likelihood = drawn_errors(500)
+    clean = likelihood(drawn)
     drawn[2] += 0.5
-    assert (
-        np.ptp(np.quantile(clean - errors.log_likelihood(TIME, drawn, exposure, np.ones(1), False, sizes), [0.1, 0.9]))
-        < 2
-    )
+    assert np.ptp(np.quantile(clean - likelihood(drawn), [0.1, 0.9])) < 2
 
 
 def test_a_spike_in_the_first_image_does_not_set_the_starting_width():
@@ -65,7 +62,7 @@ def test_a_model_has_the_parameters_that_its_curves_need():
         return [
             name
             for name in like(plate_of([blank(*measures)], field)).parameters
-            if "noise" not in name and "drift" not in name
+            if "noise" not in name and "misfit" not in name
         ]
 
     assert unknowns("confluence") == ["proliferation_rate"]
@@ -79,7 +76,7 @@ def test_simulations_keep_each_wells_start_gaps_and_labels_and_depend_on_the_see
     gappy = blank("wound_width_um", wound_width_um=500.0)
     gappy.measures["wound_width_um"][3] = np.nan
     observed = plate_of([blank("wound_width_um"), gappy], condition=["a", "b"])
-    model, values = like(observed), RATES | {"width_noise": 0.02, "width_drift": 0.1}
+    model, values = like(observed), RATES | {"width_noise": 0.02, "width_misfit": 0.1}
     one, again, other = (model.simulate(values, seed=seed, progress=False) for seed in (1, 1, 2))
     assert one.to_dataframe().equals(again.to_dataframe())
     assert not one.to_dataframe().equals(other.to_dataframe())

@@ -17,7 +17,9 @@ def course(well, parts=(), **values):
 
 @pytest.mark.parametrize("diffusivity", [100, 3000, 40_000, 200_000])
 def test_cells_that_only_move_fill_a_wound_as_the_heat_equation_says(diffusivity):
-    well = course(blank("wound_confluence", "confluence"), diffusivity=diffusivity, proliferation_rate=0)
+    well = course(
+        blank("wound_confluence", "confluence", "wound_width_um"), diffusivity=diffusivity, proliferation_rate=0
+    )
     z = 320 / np.sqrt(4 * diffusivity * well.time[1:])
     exact = 40 * (1 - erf(z) + (1 - np.exp(-(z**2))) / (z * np.sqrt(np.pi)))
     np.testing.assert_allclose(well.measures["wound_confluence"][1:], exact, atol=0.35)

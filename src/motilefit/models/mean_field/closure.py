@@ -9,19 +9,20 @@ from .well import WellModel, first_below
 
 #: The speed is taken until this share of the first width is left. The last of a wound closes unlike the rest.
 _LEFT_OPEN = 0.4
-_MOST_READINGS, _MOST_CORRELATION = 200, 0.8
+_MOST_READINGS, _MOST_CORRELATION = 200, 0.6
+_FEWEST_FOR_SCATTER = 5
 #: The kinds of curve that show closure, best first, and the sign of their change as the wound closes.
 SHOWN_BY = {"width": -1, "relative_density": 1, "wound_confluence": 1}
 
 
 def closure_speeds(model: WellModel, draws: Draws, generator: np.random.Generator) -> np.ndarray:
-    """The slope of the width in µm/h, with an error from its scatter or each draw's noise.
+    """Draws of the slope of the width, in µm/h. Its error comes from its scatter or, with few readings, the noise.
 
     It is NaN for a well with no wound.
     Without a width, the closed share of the wound is taken to be its relative density or its confluence.
     """
     if (kind := next((kind for kind in SHOWN_BY if kind in model.kinds), None)) is None:
-        return np.full(len(draws["drift_memory"]), np.nan)
+        return np.full(len(draws["proliferation_rate"]), np.nan)
     measure = model.image.measures[kind]
     time, values = model.well.series(measure)
     closed = np.r_[0, SHOWN_BY[kind] * model.scales[measure].scaled(values[1:])]
@@ -31,16 +32,24 @@ def closure_speeds(model: WellModel, draws: Draws, generator: np.random.Generato
     time, closed = time[kept], closed[kept]
 
     slope = median_slope(time, closed)
-    variance = np.maximum(draws[f"{kind}_noise"] ** 2, _scatter(closed - slope * time))
+    variance = draws[f"{kind}_noise"] ** 2
+    if len(time) >= _FEWEST_FOR_SCATTER:
+        variance = np.full_like(variance, _scatter(time, closed - slope * time))
     error = np.sqrt(variance / ((time - time.mean()) ** 2).sum() + 1e-12)
     # A normal distribution, cut at 0.
     speeds = slope - error * ndtri_exp(log_ndtr(slope / error) - generator.exponential(size=len(error)))
     return np.asarray(np.maximum(speeds, 1e-9) * model.image.starting_width(draws))
 
 
-def _scatter(residuals: np.ndarray) -> float:
-    """The variance of independent errors that would move a slope as far as these do, which follow one another."""
+def _scatter(time: np.ndarray, residuals: np.ndarray) -> float:
+    """The variance of independent errors that would move a slope as far as these do, which follow one another.
+
+    A steady change of pace is no error, so a parabola is taken out, which spikes are kept from bending.
+    """
     residuals = residuals - np.median(residuals)
+    limit = 3 * np.quantile(abs(residuals), 0.68)
+    residuals = residuals - np.polynomial.Polynomial.fit(time, np.clip(residuals, -limit, limit), 2)(time)
     agreement = np.sign(residuals[1:] * residuals[:-1]).mean()
     correlation = np.clip(np.sin(np.pi / 2 * agreement), 0, _MOST_CORRELATION)
-    return float((np.quantile(abs(residuals), 0.68)) ** 2 * (1 + correlation) / (1 - correlation))
+    variance = np.quantile(abs(residuals), 0.68) ** 2 * len(residuals) / (len(residuals) - 3)
+    return float(variance * (1 + correlation) / (1 - correlation))

@@ -46,8 +46,7 @@ class MeanFieldProcess(CompiledModel):
     ``starting_width``    The wound's first width, in µm
     ``wound_share``       The share of the image that the wound takes at first
     ``<kind>_noise``      The SD of one reading's error, as a share of the first width, of 100% or of the amount
-    ``<kind>_drift``      The SD of the share by which a curve runs faster or slower than the model's, over 24 h
-    ``drift_memory``      For how many hours it keeps such an error of pace
+    ``<kind>_misfit``     The SD of how far a curve strays from the model's for a while, on the same scale
     ===================== ===========================================================================================
     """
 

@@ -27,15 +27,13 @@ ERRORS = {
     for kind in (*KINDS, PROFILE)
     for name, (low, high) in (
         ("noise", (0.002, 0.3)),
-        ("drift", (0.04, 1.2) if kind in ("width", "dead") else (0.02, 0.6)),
+        ("misfit", (0.005, 0.5)),
     )
 }
-ALL = RATES | SET_UP | ERRORS | {"drift_memory": Parameter(0.3, 3, "h", possible=(1e-3, 1e3))}
+ALL = RATES | SET_UP | ERRORS
 #: These are known only to within factors, so their priors are uniform in the log.
-BY_FACTORS = ("diffusivity", "starting_width", "drift_memory", *ERRORS)
+BY_FACTORS = ("diffusivity", "starting_width", *ERRORS)
 
-#: The priors of the drifts are log-normal, and their ranges reach this many SDs either side of the middle.
-DRIFTS, DRIFT_REACH = [name for name in ERRORS if name.endswith("drift")], 2.3
 
 _ADVICE = {
     "proliferation_rate": (
@@ -56,16 +54,14 @@ def prior_of(name: str, low: float, high: float) -> Any:
     """A pyabc random variable for a parameter with this default range."""
     from pyabc import RV
 
-    if name in DRIFTS:
-        return RV("lognorm", math.log(high / low) / (2 * DRIFT_REACH), scale=math.sqrt(low * high))
     return RV("loguniform", low, high) if name in BY_FACTORS else RV("uniform", low, high - low)
 
 
 def needed_by(wells: Sequence[WellModel]) -> list[str]:
     """In the order of `ALL`. Cells in an unscratched well are evenly spread, and show no diffusivity."""
-    names = {"proliferation_rate", "drift_memory"}
+    names = {"proliferation_rate"}
     for well in wells:
-        names |= {*well.unknowns, *(f"{kind}_{name}" for kind in well.kinds for name in ("noise", "drift"))}
+        names |= {*well.unknowns, *(f"{kind}_{name}" for kind in well.kinds for name in ("noise", "misfit"))}
         names |= {"diffusivity"} if well.is_scratched else set()
     return [name for name in ALL if name in names]
 

@@ -1,7 +1,7 @@
 """What a microscope sees of the density: measures of the whole image, or a profile across the wound."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -25,15 +25,6 @@ _NARROWEST_STRIP, _MOST_STRIPS = 25.0, 80
 _BEYOND = 50 * 2.0 ** np.arange(6)  # the strips outside a profile, in µm
 
 
-class Course(NamedTuple):
-    """A curve without error."""
-
-    #: By (image, series, draw), scaled. Only a profile has several series.
-    values: np.ndarray
-    #: By (image, draw): the share of the wound, or of the image, that is still empty.
-    room: np.ndarray
-
-
 class View(Protocol):
     """One way in which a well was measured."""
 
@@ -43,8 +34,8 @@ class View(Protocol):
     measures: dict[str, str]
     is_scratched: bool
 
-    def curves(self, steps: Steps, draws: Draws, solve: Solve) -> dict[str, Course]:
-        """The course of each kind."""
+    def curves(self, steps: Steps, draws: Draws, solve: Solve) -> dict[str, np.ndarray]:
+        """For each kind, the scaled values without error, by (image, series, draw)."""
 
 
 class WholeImage:
@@ -76,10 +67,10 @@ class WholeImage:
             )
 
     def starting_width(self, draws: Draws) -> np.ndarray:
-        return draws["starting_width"] if self.width is None else np.full(len(draws["drift_memory"]), self.width)
+        return draws["starting_width"] if self.width is None else np.full(len(draws["proliferation_rate"]), self.width)
 
-    def curves(self, steps: Steps, draws: Draws, solve: Solve) -> dict[str, Course]:
-        ones = np.ones(len(draws["drift_memory"]))
+    def curves(self, steps: Steps, draws: Draws, solve: Solve) -> dict[str, np.ndarray]:
+        ones = np.ones(len(draws["proliferation_rate"]))
         if not self.is_scratched:
             start = draws["seeding_density"] if self.cover is None else ones * np.clip(self.cover, 1e-5, 1)
             density, dead = solve(steps, np.ones(1), ones, start[None], ones[None])
@@ -92,15 +83,13 @@ class WholeImage:
         density, dead = solve(steps, _SIZES, width / 2, start, view)
         curves = {}
         if "width" in self.measures:
-            left_open = _open_share(density, fill, draws["edge_density"], draws["edge_softness"])
-            curves["width"] = Course(left_open[:, None] - 1, left_open)
+            curves["width"] = _open_share(density, fill, draws["edge_density"], draws["edge_softness"])[:, None] - 1
         if self.measures.keys() - {"width"}:
             inside, cover = _IN_WOUND @ density[:, : len(_IN_WOUND)], np.einsum("isd,sd->id", density, view)
             outside = np.maximum(cover - share * inside, 1e-12) / (1 - share)
             for kind, values in (("relative_density", inside / outside), ("wound_confluence", inside)):
                 if kind in self.measures:  # the debris that a wound starts with is covered in the end too
-                    rise = values * (1 - self.scales[self.measures[kind]].first / 100)
-                    curves[kind] = Course(rise[:, None], np.maximum(1 - values, 0))
+                    curves[kind] = values[:, None] * (1 - self.scales[self.measures[kind]].first / 100)
             curves |= self._of_cells(cover, dead)
         return curves
 
@@ -111,7 +100,7 @@ class WholeImage:
         share = self.share or (width / self.optics.across if self.optics.across else 0.5)
         return np.broadcast_to(np.clip(share, 1 / _EDGES[-1], 0.95), width.shape)
 
-    def _of_cells(self, cover: np.ndarray, dead: np.ndarray) -> dict[str, Course]:
+    def _of_cells(self, cover: np.ndarray, dead: np.ndarray) -> dict[str, np.ndarray]:
         amounts = {
             kind: self.scales[name].first * cover / cover[0]
             for kind, name in self.measures.items()
@@ -121,8 +110,7 @@ class WholeImage:
             living = self.scales.get(LIVING[marker])
             full = living.first / cover[0] if living else self.optics.when_full(marker)
             amounts["dead"] = self.scales[marker].first + full * dead
-        scaled = {kind: self.scales[self.measures[kind]].scaled(values)[:, None] for kind, values in amounts.items()}
-        return {kind: Course(scaled[kind], np.ones_like(cover) if kind == "dead" else 1 - cover) for kind in scaled}
+        return {kind: self.scales[self.measures[kind]].scaled(values)[:, None] for kind, values in amounts.items()}
 
 
 class Profile:
@@ -141,13 +129,13 @@ class Profile:
         first = without_spikes(centres, values[~np.isnan(values).all(axis=1)][0], scale).repeat(self.pieces)
         self.first = np.pad(first, len(_BEYOND), "mean", stat_length=max(len(first) // 6, 1))
 
-    def curves(self, steps: Steps, draws: Draws, solve: Solve) -> dict[str, Course]:
-        ones = np.ones(len(draws["drift_memory"]))
+    def curves(self, steps: Steps, draws: Draws, solve: Solve) -> dict[str, np.ndarray]:
+        ones = np.ones(len(draws["proliferation_rate"]))
         full = ones * self.full if self.full else self.scale.unit / draws["monolayer_density"]
         start = np.clip(self.first[:, None] / full, 0, 1)
         density, _ = solve(steps, self.sizes, ones, start, np.zeros_like(start))
         strips = density[:, len(_BEYOND) : -len(_BEYOND)].reshape(len(density), -1, self.pieces, len(ones)).mean(axis=2)
-        return {PROFILE: Course(self.scale.scaled(strips * full), np.ones_like(strips[:, 0]))}
+        return {PROFILE: self.scale.scaled(strips * full)}
 
 
 def without_spikes(position: np.ndarray, values: np.ndarray, scale: Scale) -> np.ndarray:

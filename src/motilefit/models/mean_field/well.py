@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.fft import dct
+from scipy.ndimage import median_filter
 
 from ...data.curves.curve import Curve
 from ...data.curves.optics import Optics
 from ...data.curves.scales import CLOSED, PROFILE, profile_scale, scales_of
-from .errors import Errors, Exposure, draw_errors, log_likelihood
+from .errors import Errors, draw_errors, log_likelihood, persistence
 from .solver import Steps, steps_through
 from .views import Draws, Profile, Solve, View, WholeImage, without_spikes
 
 #: Errors are correlated in time, so more readings than these add little to a fit but their cost.
-_MOST_READINGS = 50
+_MOST_READINGS = 30
 #: In µm. The misfit of a profile is smooth over about this distance.
 _MISFIT_LENGTH = 150.0
 
@@ -27,7 +28,9 @@ class Readings(NamedTuple):
     images: np.ndarray
     #: By (image, series), scaled.
     values: np.ndarray
-    ends_closed: bool = False
+    #: Their `persistence`.
+    kept: np.ndarray
+    ends_closed: bool
 
 
 class WellModel:
@@ -56,17 +59,11 @@ class WellModel:
             measures[name] = measures[name] * np.nan
         for view in self.views:
             images = np.arange(min(self._known(view, kind)[0] for kind in view.measures), len(well.time))
-            for kind, (curve, room) in view.curves(steps_through(well.time[images]), draws, solve).items():
+            for kind, curve in view.curves(steps_through(well.time[images]), draws, solve).items():
                 first = self._known(view, kind)[0]
                 time, curve, stream = well.time[first:], curve[first - images[0] :], stream + 1
-                errors = draw_errors(
-                    time,
-                    Exposure.of(time, curve, room[first - images[0] :]),
-                    self._weights(kind),
-                    _errors(kind, draws),
-                    seeds,
-                    stream,
-                )
+                kept = np.ascontiguousarray(persistence(time, curve))
+                errors = draw_errors(kept, self._weights(kind), _errors(kind, draws), seeds, stream)
                 if self.profile is not None and kind == PROFILE:
                     name, scale = self.profile
                     values = scale.measured(curve + self._waves.T @ errors)
@@ -81,19 +78,16 @@ class WellModel:
         return Curve(well.time, measures, well.position_um, profiles)
 
     def log_likelihood(self, draws: Draws, solve: Solve) -> np.ndarray:
-        total = np.zeros(len(draws["drift_memory"]))
+        total = np.zeros(len(draws["proliferation_rate"]))
         for view, images, steps in self._fitted_images:
-            for kind, course in view.curves(steps, draws, solve).items():
+            for kind, curve in view.curves(steps, draws, solve).items():
                 own = self.readings[kind]
-                curve, room = (values[np.searchsorted(images, own.images)] for values in course)
+                curve = curve[np.searchsorted(images, own.images)]
                 if kind == PROFILE:
                     residuals = self._waves @ (own.values[..., None] - curve)
                 else:
                     residuals = own.values[..., None] - (curve - curve[0])
-                time, errors = self.well.time[own.images], _errors(kind, draws)
-                total += log_likelihood(
-                    time, residuals, Exposure.of(time, curve, room), self._weights(kind), own.ends_closed, errors
-                )
+                total += log_likelihood(residuals, own.kept, self._weights(kind), own.ends_closed, _errors(kind, draws))
         return total
 
     @cached_property
@@ -118,8 +112,9 @@ class WellModel:
                 # What is left is a long run of readings near 100%, which would outweigh the closing itself.
                 last = first_below(1 - self.scales[name].measured(values[:, 0]) / 100, CLOSED) or len(images)
                 images, values = images[: last + 1], values[: last + 1]
-            kept = _thinned(len(images))
-            yield kind, Readings(images[kept], values[kept], closed)
+            images, values = (each[_thinned(len(images))] for each in (images, values))
+            steady = median_filter(values, (3, 1), mode="nearest")
+            yield kind, Readings(images, values, persistence(self.well.time[images], steady), closed)
 
     @cached_property
     def _fitted_images(self) -> list[tuple[View, np.ndarray, Steps]]:
@@ -136,7 +131,7 @@ class WellModel:
         return np.asarray(dct(np.eye(len(self.well.position_um)), norm="ortho", axis=0))
 
     def _weights(self, kind: str) -> np.ndarray:
-        """How much each series drifts. In a profile the long waves drift most."""
+        """The size of each series' misfit. In a profile the long waves have the most."""
         if kind != PROFILE:
             return np.ones(1)
         position = self.well.position_um
@@ -152,7 +147,7 @@ def first_below(values: np.ndarray, level: float) -> int | None:
 
 
 def _errors(kind: str, draws: Draws) -> Errors:
-    return Errors(draws[f"{kind}_noise"], draws[f"{kind}_drift"], draws["drift_memory"])
+    return Errors(draws[f"{kind}_noise"], draws[f"{kind}_misfit"])
 
 
 def _thinned(count: int) -> np.ndarray:
