@@ -9,7 +9,7 @@ from support.groups import labelled_tracks
 from support.walks import EXAMPLES, HOMOGENEOUS, WALKS
 
 import motilefit as mf
-from motilefit.data.labels.plate import well_at
+from motilefit.data.labels.places import well_at
 
 from .cases import QUIET, TRUTH, TWO, run_pyabc
 

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from motilefit.data.labels.numbering import Numbering
 from motilefit.data.movie import Movie
-from motilefit.data.track_numbering import Numbering
 from motilefit.data.tracks import Tracks
 from motilefit.io.track_reader import read_tracks
 

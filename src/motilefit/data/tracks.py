@@ -11,16 +11,16 @@ import numpy as np
 import pandas as pd
 
 from .._checks import positive_number, whole_number
-from . import track_export
 from .account import describe_tracks, remarks
-from .csv_export import write_csv
 from .drift import drift_of
+from .exports import track_layouts
+from .exports.csv_files import write_csv
 from .labels.labelled import Labelled, listed
+from .labels.numbering import Numbering
 from .labels.values import LabelValues
 from .movie import Movie
 from .steps import net_displacements
 from .track_batch import TrackBatch
-from .track_numbering import Numbering
 from .units import Duration, to_hours
 
 
@@ -192,18 +192,18 @@ class Tracks(Labelled):
 
     def to_trackpy(self, movie: str | int | None = None) -> pd.DataFrame:
         """One movie as trackpy has it: `particle`, `frame`, `x`, `y` and, in 3D, `z`, but in µm."""
-        return track_export.trackpy_table(*self._only(movie)[1:])
+        return track_layouts.trackpy_table(*self._only(movie)[1:])
 
     def to_napari(self, movie: str | int | None = None) -> np.ndarray:
         """One movie as the data of a napari Tracks layer: rows of id, frame, (z,) y and x, in µm."""
-        return track_export.napari_array(*self._only(movie)[1:])
+        return track_layouts.napari_array(*self._only(movie)[1:])
 
     def __repr__(self) -> str:
         lines = describe_tracks(self.names, self.movies) + self._described_labels()
         return "\n".join(lines + remarks(self.dropped, self.notes))
 
     def _long_table(self) -> pd.DataFrame:
-        return self._labels_joined(track_export.long_table(self.numbered()), after="movie")
+        return self._labels_joined(track_layouts.long_table(self.numbered()), after="movie")
 
     def _only(self, movie: str | int | None) -> tuple[str, Movie, Numbering]:
         if movie is None and len(self.movies) > 1:

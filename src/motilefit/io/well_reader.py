@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ..data.labels.numbering import renumber
 from ..data.lattice import Lattice
-from ..data.track_numbering import renumber
 from ..data.tracks import Tracks
 from ..data.units import HOURS_IN, MICRONS_IN, Duration, to_hours
 from ..data.wells import Snapshot, TrackPoints, Well

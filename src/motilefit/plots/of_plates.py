@@ -13,7 +13,7 @@ from matplotlib.patches import Patch, Rectangle
 
 from ..data.curves.curves import Curves
 from ..data.curves.measures import MEASURES
-from ..data.labels.plate import ROWS, place_of, well_within
+from ..data.labels.places import ROWS, place_of, well_within
 from .layout import DATA, as_text
 
 _MARGIN, _MOST_CONDITIONS = 0.08, 20

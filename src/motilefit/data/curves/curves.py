@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..account import remarks
 from ..assay import fingerprint
-from ..csv_export import write_csv
+from ..exports.csv_files import write_csv
 from ..labels.labelled import Labelled, listed
 from ..labels.values import LabelValues
 from ..units import Duration, to_hours

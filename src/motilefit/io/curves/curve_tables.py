@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.curves.measures import OF_PROFILES
-from ...data.labels.plate import place_of
+from ...data.labels.places import place_of
 from ..columns import HEADINGS, LABELS, Column, matching, split
 from ..formats import Format
 from ..labels.from_columns import Record, label_columns, read_labels, text_columns

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...data.labels.plate import well_within
+from ...data.labels.places import well_within
 from .measure_names import measure_within
 from .readings import Import, Reading
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ...data.curves.measures import MEASURES
-from ...data.labels.plate import place_of
+from ...data.labels.places import place_of
 from ...data.names import unescaped
 from ..labels.well_names import plain_name
 from ..tables.numerals import is_missing, is_number

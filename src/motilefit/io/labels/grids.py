@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ...data.labels.plate import ROWS
+from ...data.labels.places import ROWS
 from ..tables.delimited import Line
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...data.labels.plate import ROWS, place_of, well_at
+from ...data.labels.places import ROWS, place_of, well_at
 from ...data.names import unescaped
 from ..columns import Chosen, named
 from ..tables.delimited import Line, worded_lines

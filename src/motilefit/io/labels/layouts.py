@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, TypeVar
 import pandas as pd
 
 from ...data.labels.labelled import Labelled
-from ...data.labels.plate import well_within
+from ...data.labels.places import well_within
 from ...data.labels.values import as_text
 from ..columns import LABELS, Chosen, named
 from ..tables.sources import Source, texts_of

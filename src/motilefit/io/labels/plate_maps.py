@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from ...data.labels.plate import ROWS, well_at
+from ...data.labels.places import ROWS, well_at
 from ..tables.text import Text
 from .from_columns import Record
 from .layout_tables import Entry

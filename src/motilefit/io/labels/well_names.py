@@ -2,7 +2,7 @@
 
 import re
 
-from ...data.labels.plate import place_of, well_at
+from ...data.labels.places import place_of, well_at
 
 _EXTENSION = re.compile(r"(?i)\.(csv|tsv|txt|xlsx?|ods|xml|tiff?|png|jpe?g|mdf|geff|nd2|czi)$")
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...data.account import duration
+from ...data.labels.numbering import Numbering, renumber
 from ...data.movie import Movie
-from ...data.track_numbering import Numbering, renumber
 from .clock import frames_from_times, short_step, some_steps, usual_interval
 from .ordering import in_order
 from .rows import Points

@@ -5,8 +5,8 @@ import os
 
 import pandas as pd
 
-from .._atomic import replacing
-from .names import escaped
+from ..._atomic import replacing
+from ..names import escaped
 
 
 def write_csv(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from .movie import Movie
-from .track_numbering import Numbering
+from ..labels.numbering import Numbering
+from ..movie import Movie
 
 Numbered = Sequence[tuple[str, Movie, Numbering]]
 

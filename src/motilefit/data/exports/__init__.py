@@ -1,0 +1,1 @@
+"""Data in the layouts that spreadsheets and other programs take."""
