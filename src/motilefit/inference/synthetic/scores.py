@@ -12,11 +12,16 @@ from ..prior_forms import Independent
 FURTHEST = 5.0
 
 
-def parameters_at(scores: np.ndarray, prior: Prior) -> np.ndarray:
-    if not isinstance(source := prior.source, Independent):
+def independent(prior: Prior) -> Independent:
+    if not isinstance(prior.source, Independent):
         raise ValueError(
             "The model's prior is joint, but this method needs a range or a distribution for each parameter."
         )
+    return prior.source
+
+
+def parameters_at(scores: np.ndarray, prior: Prior) -> np.ndarray:
+    source = independent(prior)
     shares = ndtr(np.clip(scores, -FURTHEST, FURTHEST)).T
     columns = [marginal.ppf(values) for marginal, values in zip(source.marginals, shares, strict=True)]
     return np.column_stack(columns) / source.factors

@@ -44,8 +44,7 @@ class Search:
         for number, (model, data) in enumerate(zip(models, units, strict=True)):
             switched = Switched(model, parts)
             prior = prior_of(switched.whole)
-            ranges = dict(zip(switched.parameters, [*map(tuple, prior.bounds), *[(0.5, 1)] * len(parts)], strict=True))
-            simulator = Simulator(switched, None, ranges, data, job=job)
+            simulator = Simulator(switched, None, switched.with_switches(prior), data, job=job)
             names = zip(switched.whole.parameters, switched.owners, strict=True)
             columns = [places.setdefault((number if owner < 0 else -1, name), len(places)) for name, owner in names]
             owners |= dict(zip(columns, switched.owners.tolist(), strict=True))

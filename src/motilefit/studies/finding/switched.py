@@ -6,6 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ...inference.prior import Prior
+from ...inference.prior_forms import Independent, Range
+from ...inference.synthetic.scores import independent
 from ...models.base import Model
 from ...models.interface import ModelInterface
 from ...results.labels import ModelCard
@@ -48,6 +51,12 @@ class Switched(Model):
 
     def possible(self, theta: np.ndarray) -> np.ndarray:
         return self.whole.possible(theta[:, : len(self.owners)])
+
+    def with_switches(self, prior: Prior) -> Prior:
+        """The `whole` model's prior, with every switch on."""
+        source, on = independent(prior), [Range(0.6, 0.4)] * len(self.parts)
+        source = Independent([*source.marginals, *on], np.r_[source.factors, np.ones(len(on))])
+        return Prior(source, source.bounds(), self.possible, prior.description)
 
     def subset(self, on: np.ndarray) -> ModelInterface:
         return self.base.adding(*itertools.compress(self.parts, on)) if on.any() else self.base
