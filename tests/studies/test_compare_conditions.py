@@ -5,10 +5,13 @@ import pytest
 import scipy.stats
 import xarray as xr
 from support.groups import labelled_tracks
+from tqdm.auto import tqdm
 
 import motilefit as mf
 from motilefit.results.effects import verdicts
+from motilefit.running.job import Job
 from motilefit.studies.comparing.conditions import conditions_of
+from motilefit.studies.comparing.needed_parts import model_for
 
 QUIET = {"seed": 1, "progress": False}
 DAYS = {"Mon": 0.5, "Tue": 1, "Wed": 2}
@@ -134,6 +137,14 @@ def test_tracks_are_compared_by_the_parameters_of_a_model():
     result = mf.compare_conditions({"control": control, "treated": treated}, model=bench, **QUIET)
     assert_holds(result, name, 2)
     assert row_of(result, name)["different"]
+
+
+def test_a_part_that_only_the_treated_wells_need_is_given_to_all():
+    bench = mf.ExclusionProcess(replicates=2, cells=150, seeded_rows=12, times=["4 h", "8 h", "12 h"], tracked_cells=0)
+    rates = {"diffusivity": 300, "proliferation_rate": 0.08}
+    control, treated = bench.simulate(rates, seed=1), bench.adding(mf.parts.Lag()).simulate(rates | {"lag": 7}, seed=2)
+    conditions, _ = conditions_of({"control": control, "treated": treated}, None, None)
+    assert "lag" in model_for(conditions, Job(1), tqdm(disable=True)).parameters
 
 
 @pytest.mark.parametrize(

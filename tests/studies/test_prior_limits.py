@@ -22,7 +22,8 @@ def assert_holds(draws, truth):
 
 
 def test_a_ratio_beyond_the_default_prior_is_found():
-    result = mf.compare_conditions({"control": wells(2500, 1), "treated": wells(7500, 2)}, **QUIET)
+    conditions = {"control": wells(2500, 1), "treated": wells(7500, 2)}
+    result = mf.compare_conditions(conditions, model=mf.ExclusionProcess.like(conditions["control"]), **QUIET)
     assert_holds(result.posterior["diffusivity_ratio"], 3)
     assert_holds(result["populations"]["diffusivity"].sel(condition="treated"), 7500)
 
@@ -64,7 +65,12 @@ def test_under_the_users_own_prior_a_rate_at_its_edge_or_not_informed_is_not_com
 def test_a_drug_that_stops_division_is_compared():
     bench = mf.ExclusionProcess(replicates=4, cells=72)
     conditions = {"control": wells(300, 1, 0.06, bench), "mitomycin": wells(300, 2, 0, bench)}
-    found = mf.summary(mf.compare_conditions(conditions, **QUIET)).set_index("quantity").loc["proliferation_rate"]
+    model = mf.ExclusionProcess.like(conditions["control"])
+    found = (
+        mf.summary(mf.compare_conditions(conditions, model=model, **QUIET))
+        .set_index("quantity")
+        .loc["proliferation_rate"]
+    )
     assert found["different"]
     assert found["estimate"] < 0.1
 

@@ -40,13 +40,15 @@ def test_a_real_effect_is_found_and_variation_between_wells_is_not_taken_for_one
     control, truths = varying_wells(4, 0.15, 1, **options)
     treated, _ = varying_wells(4, 0.15, 2, rates=faster, **options)
     mixed = mf.Assay(control.wells[:2] + treated.wells[:2], control.lattice, control.names)
-    result = mf.compare_conditions({"treated": treated, "c": control, "mixed": mixed}, control="c", **QUIET)
+    conditions, model = {"treated": treated, "c": control, "mixed": mixed}, mf.ExclusionProcess.like(control)
+    result = mf.compare_conditions(conditions, control="c", model=model, **QUIET)
     found = result["comparison"].sel(rate="diffusivity")
     assert found["different"].values.tolist() == [True, False]
     assert result.posterior["diffusivity_ratio"].dims == (*DRAWS, "condition")
     assert_near_the_truth(result.posterior["diffusivity_ratio"].sel(condition="treated"), 4)
     assert_near_the_truth(result["wells"]["diffusivity"][..., 4:8], truths[:, 0])
-    mf.plots.well_estimates(result).canvas.draw()
+    for plot in (mf.plots.well_estimates, mf.plots.conditions, mf.plots.effects):
+        plot(result).canvas.draw()
 
     table = mf.summary(result).set_index(["condition", "quantity"])
     assert table.loc[("treated", "diffusivity"), ["estimate", "low"]].tolist() == pytest.approx(
@@ -71,6 +73,15 @@ def test_a_plates_rates_are_the_cell_lines(plate, tmp_path):
     assert_near_the_truth(result["wells"]["diffusivity"], truths[:, 0])
     assert result["weighted_particles"]["weight"].sum("particle").values == pytest.approx(1)
     mf.plots.well_estimates(result).canvas.draw()
+
+
+def test_a_fitted_plate_is_a_pilot_for_the_next_experiment(plate):
+    _, _, result = plate
+    own = np.log(result["wells"]["diffusivity"].median(DRAWS)).std(ddof=1)
+    (advice,) = mf.studies.replicates_needed(result, ratio={"diffusivity": 0.5}).itertuples()
+    assert advice.spread == pytest.approx(float(own), rel=0.25)
+    spread = mf.studies.DesignProblem(RATES, spread=result).spread
+    assert spread[0] == float(result.posterior["diffusivity_well_spread"].median())
 
 
 def test_a_wells_own_estimate_is_the_same_alone_and_in_a_plate(plate):

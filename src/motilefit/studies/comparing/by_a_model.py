@@ -14,7 +14,6 @@ from ...inference.hierarchy.normal import NormalHierarchy, scales_of
 from ...inference.simulator import Simulator
 from ...inference.synthetic.posterior import fit_synthetic
 from ...inference.widening import Problem
-from ...models.defaults import default_model
 from ...models.interface import ModelInterface
 from ...results.cautions import MISFIT_LEVEL, Limits, limits_of, limits_of_population
 from ...results.goodness import goodness
@@ -27,6 +26,7 @@ from ..fitting.plates import fit_plates
 from ..fitting.pooling import Pool
 from .conditions import Conditions, grouping_of
 from .findings import CHAINS, DRAWS, Findings, Quantity
+from .needed_parts import model_for, plainest_model
 from .of_tracks import movies_of
 
 _DRAWS_OF_A_MOVIE, _PREDICTIONS, _MOST_WIDENINGS = 200, 300, 3
@@ -54,8 +54,9 @@ class Fitting(NamedTuple):
 
 
 def fit_wells(conditions: Conditions, model: ModelInterface | None, fitting: Fitting) -> Findings:
-    if model is None:  # a part that any condition needs, such as death, is given to them all
-        model = max(map(default_model, conditions.data.values()), key=lambda each: len(each.parameters))
+    if model is None:  # a user's statistics or prior are for the parameters that the user knows of
+        is_free = fitting.statistics is None and fitting.prior is None
+        model = model_for(conditions, fitting.job, fitting.bar) if is_free else plainest_model(conditions)
     simulators = fitting.simulators(model, list(conditions.data.values()))
     fitting.identify(simulators, conditions.data)
     plates = fit_plates(simulators[0], conditions.data, fitting.prior, fitting.effort, fitting.bar)

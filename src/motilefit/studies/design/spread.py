@@ -1,7 +1,7 @@
 """How much replicates differ, as a user states it or as a pilot showed it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -53,7 +53,7 @@ def spread_of(spread: Any, rates: Sequence[str]) -> np.ndarray:
     """The SD of each rate's log between wells, from one number for all, a dict, or a pilot."""
     if isinstance(spread, Real):
         spread = dict.fromkeys(rates, spread)
-    elif not isinstance(spread, Mapping):
+    elif not isinstance(spread, dict):  # a result is a mapping too
         spread = {name: np.median(draws) for name, draws in read_pilot(spread).spread.items() if name in rates}
     if not spread or not set(spread) <= set(rates):
         raise ValueError(f"spread is for {list(spread)}, but it must be for some of {list(rates)}.")
