@@ -129,10 +129,11 @@ def _simulate_with_parts(
         state = follow_rule(rule, steering, frame, before[HEADING : HEADING + 3], state)
         for step in range(len(moves)):
             plan_step(space, steered, moves[step], rule.relative, ((frame - 1) * len(moves) + step) * dt, dt, before)
-            if move_cells(space, cells, steered.move, False, False, before, after, lists) == END:
-                return False
-            keep_headings(steered, after)
-            before, after = after, before
+            if space.contact > 0:
+                if move_cells(space, cells, steered.move, False, False, before, after, lists) == END:
+                    return False
+                keep_headings(steered, after)
+                before, after = after, before
         _note_positions(space, wraps, before, paths.position[frame], paths.presence[frame])
     return True
 

@@ -66,10 +66,14 @@ def find_persistence(space: Space, steered: Steered, dt: float, state: np.ndarra
 def plan_step(
     space: Space, steered: Steered, move: np.ndarray, relative: bool, time: float, dt: float, state: np.ndarray
 ) -> None:
-    """Show the parts one step of the rule's moves, and leave what they make of it in `steered.move`."""
+    """Show the parts one step of the rule's moves, and leave what they make of it in `steered.move`.
+
+    Cells that cannot collide take the step at once, in `state`.
+    """
     _unpack(steered, move, relative, space.flat, dt, state)
     _call_parts(space, steered, time, dt, state)
-    if _pack(steered, space.flat, dt) > 0:
+    faulty = _gather(steered, space.flat, dt)
+    if faulty + (_move_alone(steered, state) if space.contact == 0 else _pack(steered)) > 0:
         raise ValueError("steer left a value that is NaN or far too large, or a persistence that is not above 0")
 
 
@@ -109,8 +113,8 @@ def _unpack(steered: Steered, move: np.ndarray, relative: bool, flat: bool, dt: 
 
 
 @vectorised
-def _pack(steered: Steered, flat: bool, dt: float) -> int:
-    """Make the headings unit vectors again, work out the steps, and count those that cannot be taken."""
+def _gather(steered: Steered, flat: bool, dt: float) -> int:
+    """Make the headings unit vectors again, work out the steps as vectors, and count faulty persistences."""
     heading, drift, move, depth, faulty = steered.heading, steered.drift, steered.move[0], F(not flat), 0
     for cell in range(len(steered.speed)):
         x, y, z = F(heading[0, cell]), F(heading[1, cell]), F(heading[2, cell]) * depth
@@ -119,11 +123,36 @@ def _pack(steered: Steered, flat: bool, dt: float) -> int:
     for cell in range(len(steered.speed)):
         steered.speed[cell] *= steered.pace[cell] * steered.activity[cell]
         faulty += not steered.persistence[cell] > 0
-    for axis in range(3):
+    move[3] = 0
+    for axis in range(2 if flat else 3):
         for cell in range(len(steered.speed)):
             move[1 + axis, cell] = (steered.speed[cell] * heading[axis, cell] + drift[axis, cell]) * dt
+    return faulty
+
+
+@vectorised
+def _move_alone(steered: Steered, state: np.ndarray) -> int:
+    """Take the steps, and count those that cannot be taken. A cell whose heading was set to 0 keeps its last one."""
+    move, heading, faulty = steered.move[0], steered.heading, np.int32(0)
+    has_heading = move[0]  # which is free, since no lengths are needed
     for cell in range(len(steered.speed)):
-        x, y, z = move[1, cell], move[2, cell], move[3, cell] * depth
+        has_heading[cell] = abs(heading[0, cell]) + abs(heading[1, cell]) + abs(heading[2, cell]) > 0.5
+    for axis in range(3):
+        along, step, kept, new = state[axis], move[1 + axis], state[HEADING + axis], heading[axis]
+        for cell in range(len(new)):
+            along[cell] += step[cell]
+            faulty = np.int32(faulty + (not abs(step[cell]) < F(_LONGEST_STEP)))
+        for cell in range(len(new)):
+            kept[cell] = F(new[cell]) + (F(1) - has_heading[cell]) * kept[cell]
+    return int(faulty)
+
+
+@vectorised
+def _pack(steered: Steered) -> int:
+    """Turn the steps into lengths and directions, and count those that cannot be taken."""
+    move, faulty = steered.move[0], 0
+    for cell in range(len(steered.speed)):
+        x, y, z = move[1, cell], move[2, cell], move[3, cell]
         length = np.sqrt(x * x + y * y + z * z)
         per_length = F(1) / length if length > F(1e-12) else F(0)
         move[0, cell], move[1, cell], move[2, cell], move[3, cell] = (
