@@ -7,7 +7,8 @@ import numpy as np
 from support.own_parts import Flow
 
 import motilefit as mf
-from motilefit.parts import Adhesion, ContactInhibition, Death, Jitter, Lag, Part, Pushing
+from motilefit.models.parts.for_walks.candidates import WALK_PARTS
+from motilefit.parts import Adhesion, ContactInhibition, Death, Jitter, Lag, Part, Pushing, WholePixels
 
 
 class SmoothLag(Part):
@@ -33,9 +34,9 @@ class Jostling(Part):
             cells.speed[cell] /= 1 + 0.1 * cells.neighbours[cell]
 
 
-def compare(base, additions, draws):
+def compare(base, additions, draws, others=()):
     """The models take turns, and each one's best processor time counts."""
-    models, best = [base, *(base.adding(*parts) for parts in additions)], {}
+    models, best = [base, *(base.adding(*parts) for parts in additions), *others], {}
     seeds = np.random.default_rng(1).bit_generator.random_raw(draws)
     for model in models * 8:
         columns = [np.random.default_rng(n).uniform(*pair, draws) for n, pair in enumerate(model.bounds.values())]
@@ -52,3 +53,8 @@ if __name__ == "__main__":
     compare(mf.ExclusionProcess(), [*with_death, [Pushing()], every, [Taxis()]], 200)
     for walk in (mf.InverseHeteroCRW(), mf.LevyWalk()):
         compare(walk, [[Jitter()], [Flow()], [Jostling()]], 20)
+    for diameter in (7, 0):
+        walk = mf.PersistentWalk(cell_diameter=diameter)
+        every = walk.adding(*(kind() for kind in WALK_PARTS if kind is not WholePixels), WholePixels(0.5))
+        print(f"Cells {diameter} µm across:")
+        compare(mf.InverseHeteroCRW(cell_diameter=diameter), [], 20, [walk, every])

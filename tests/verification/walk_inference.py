@@ -117,6 +117,18 @@ def cells():
         p_values = [mf.heterogeneity(t, fits=0, seed=seed, progress=False).p_value for seed, t in enumerate(data)]
         limit = {"low": 0.95} if kind is mf.InverseHeteroCRW else {"high": 0.05}
         share(f"data sets of {kind.__name__} whose cells are found to differ", np.array(p_values) <= 0.05, **limit)
+    parts = mf.parts.Pauses(), mf.parts.Jitter(), mf.parts.CellDifferences()
+    walk = mf.PersistentWalk(volume=(3000, 3000), cells=40, replicates=1, duration="60 min").adding(*parts)
+    alike = dict.fromkeys(walk.parameters, 0) | {"pause_time": 1.5, "speed_saturation": 0.05}
+    smooth = alike | {"motility_coefficient": 40, "persistence_time": 2}
+    for name, values, limits in (
+        ("a smooth velocity", smooth, (0.02, 0.1)),
+        ("pauses", smooth | {"persistence_time": 0.7, "pause_share": 0.27, "jitter": 0.2}, (0.02, 0.1)),
+        ("speeds that differ by 20%", smooth | {"speed_spread": 0.2}, (0.95, 1)),
+    ):
+        data = (walk.simulate(values, seed=seed, progress=False) for seed in range(100))
+        p_values = [mf.heterogeneity(t, fits=0, seed=seed, progress=False).p_value for seed, t in enumerate(data)]
+        share(f"data sets with {name} whose cells are found to differ", np.array(p_values) <= 0.05, *limits)
 
 
 def real():

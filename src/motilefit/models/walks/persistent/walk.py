@@ -29,7 +29,7 @@ class PersistentWalk(CompiledWalk):
 
     With any built-in parts, D is still the long-time slope of the cells' true MSD about their drift, over 2d, since
     the speeds are scaled to keep it so. P is the memory of the median cell's velocity. Parts act in steps that are no
-    longer than a frame, or than any of their times or P, down to an eighth of a frame. Give `step` for finer ones.
+    longer than a frame, or on average than P, down to an eighth of a frame. Give `step` for finer ones.
 
     Cells pass through each other unless you give a `cell_diameter`. D is then that of a cell that is on its own.
 
