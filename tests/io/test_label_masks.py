@@ -29,12 +29,14 @@ def positions(image):
         (np.uint16, 60_000, "a.tif", {"compression": "tiff_adobe_deflate"}),
         (">u2", 60_000, "a.tif", {}),
         (np.int32, 2_000_000_000, "a.tif", {"compression": "tiff_lzw"}),
+        (np.uint8, 200, "a.tif", {"tiffinfo": {262: 0}}),
         (np.float32, 70_000, "a.tif", {}),
     ],
 )
 def test_cells_are_at_the_centroids_of_their_labels(tmp_path, dtype, largest, name, options):
     pixels = mask([largest, largest - 1, 7, 1], dtype)
-    Image.fromarray(pixels).save(tmp_path / name, **options)
+    # Pillow inverts what it writes to a TIFF whose 0 is white.
+    Image.fromarray(~pixels if "tiffinfo" in options else pixels).save(tmp_path / name, **options)
     for scale in ({}, {"pixel_size": 2}):
         (well,) = mf.read_assay({"0 h": tmp_path / name, "9 h": pixels.astype(np.int64)}, **SIZE, **scale).wells
         assert_allclose([positions(image) for image in well.snapshots], [2 * CORNERS + 4] * 2)
@@ -59,6 +61,7 @@ def test_regions_that_share_a_label_are_separate_cells():
     [
         (np.random.default_rng(1).integers(256, size=(60, 80), dtype=np.uint8), {}, "no label mask"),
         (np.dstack([mask([9, 0, 0, n], np.uint8) for n in (1, 2, 3)]), {}, "colour image"),
+        (~mask([1, 2, 3, 4], np.uint8), {}, "the background must be 0"),
         (mask([0] * 4, np.uint8), {}, "no cells"),
         (mask([1, 2, 3, 4], np.uint8).T, {}, "60 pixels wide and 80 high, but field is 160 × 120"),
         (mask([1, 2, 3, 4], np.uint8), {"pixel_size": 1}, "80 × 60 µm at pixel_size=1"),

@@ -130,6 +130,14 @@ def test_a_day_or_dose_that_changes_during_a_movie_does_not_cut_it():
     assert (tracks.names, tracks.labels.shape) == (("1", "2", "3", "4"), (4, 0))
 
 
+def test_what_differs_between_cells_or_points_does_not_cut_a_movie():
+    cells = points(genotype=["wt", "ko"] * 2).assign(track=np.repeat([1, 2, 3, 4], 3), well="A1")
+    assert mf.read_tracks(cells).names == mf.read_assay(cells.drop(columns="track"), **SIZE).names == ("A1",)
+    assert len(mf.read_tracks(cells.assign(track=np.repeat([1, 1, 2, 2], 3))).names) == 2
+    gradient = cells.drop(columns=["well", "genotype"]).assign(concentration=[1, 2, 3, 3, 2, 1] * 2)
+    assert len(mf.read_tracks(gradient).names) == 1
+
+
 def test_doses_in_words_still_read():
     tracks = mf.read_tracks(points(movie=[1, 2, 3, 4], dose=["low", "low", "high", "high"]))
     assert list(tracks.labels) == ["dose_level"]

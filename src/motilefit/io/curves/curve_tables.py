@@ -246,7 +246,8 @@ def _wells_of(roles: Roles, frame: pd.DataFrame, keys: np.ndarray, usable: np.nd
         wells = cells.labels(roles.table, frame[named[0]], ids=False)
         if not pd.DataFrame(np.column_stack([wells.codes, keys])[usable]).duplicated().any():
             return wells
-    return movie_of(roles, frame, pd.DataFrame({"time": keys[:, 0]}, index=frame.index))
+    one_track = pd.Categorical(np.zeros(len(frame)))  # like a track, a well has one row for each time
+    return movie_of(roles, frame, pd.DataFrame({"time": keys[:, 0], "track": one_track}, index=frame.index))
 
 
 def _of_column(rows: Reading, column: ValueColumn, index: int) -> Reading:

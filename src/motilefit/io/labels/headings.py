@@ -43,6 +43,11 @@ def label_name(heading: str) -> str:
     return re.sub(r"\W+", "_", heading.lower()).strip("_").removeprefix("metadata_")
 
 
+def may_differ_by_cell(heading: str) -> bool:
+    """Whether the cells of one movie could differ in a label, as those of a mixed culture do."""
+    return bool(re.match("genotype|strain|cellline|sex|group|conc", label_key(heading)))
+
+
 def labelling(headings: Sequence[str]) -> list[int]:
     """The columns whose headings are known to name labels."""
     known = re.compile("|".join([FACTORS, *(pattern for patterns in SYNONYMS.values() for pattern in patterns)]))

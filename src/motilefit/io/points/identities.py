@@ -8,15 +8,19 @@ import pandas as pd
 from ..columns import HEADINGS, matching
 from ..formats import PLAIN
 from ..labels.from_columns import Record, label_columns, read_labels
+from ..labels.headings import may_differ_by_cell
 from ..tables.lineages import CUT_LINKS, unbranched
 from . import cells
 from .roles import Roles
+
+_MOST_LABELS = 400
 
 
 def movie_of(roles: Roles, frame: pd.DataFrame, rows: pd.DataFrame) -> pd.Categorical | None:
     """Each distinct combination of the columns is a movie. One that tells no more apart is left out of the names."""
     movie, clock = None, next((rows[role] for role in ("frame", "time") if role in rows), None)
-    for number in dict.fromkeys(column.number for column in roles.all("movie")):
+    naming = dict.fromkeys(column.number for column in roles.all("movie"))
+    for number in naming:
         own = cells.labels(roles.table, frame[number], ids=False)
         if not len(own.categories) or ("movie" not in roles.chosen and clock is not None and _names_images(own, clock)):
             continue
@@ -26,8 +30,12 @@ def movie_of(roles: Roles, frame: pd.DataFrame, rows: pd.DataFrame) -> pd.Catego
             movie = both
     if "movie" not in roles.chosen and clock is not None:
         for number in label_columns(roles.table, roles.chosen):
+            # A column with very many values is a measurement, such as the concentration at each point.
+            if number in naming or frame[number].nunique() > _MOST_LABELS:
+                continue
             own = cells.labels(roles.table, frame[number], ids=False)
-            if _runs_side_by_side(own, movie, clock):
+            of_cells = movie is not None and may_differ_by_cell(roles.table.label(number))
+            if _runs_side_by_side(own, movie, clock) and _parts_movies(own, movie, rows, clock, of_cells=of_cells):
                 movie = own if movie is None else _paired(movie, own, "{0} {1}")
     return movie
 
@@ -100,6 +108,19 @@ def _runs_side_by_side(label: pd.Categorical, movie: pd.Categorical | None, cloc
     movies = np.zeros(len(label), np.int8) if movie is None else movie.codes
     spans = clock.groupby([movies, label], observed=True).agg(["min", "max"]).sort_values(["min", "max"])
     return bool((spans["min"] < spans["max"].groupby(level=0).shift()).any())
+
+
+def _parts_movies(
+    label: pd.Categorical, movie: pd.Categorical | None, rows: pd.DataFrame, clock: pd.Series, *, of_cells: bool
+) -> bool:
+    """It does if a track would otherwise be in two places at once. If not, it must not belong to cells or points."""
+    if "track" not in rows:
+        return not of_cells
+    keys = pd.DataFrame({"movie": 0 if movie is None else movie.codes, "track": rows["track"].array.codes})
+    keys = keys.assign(clock=clock.to_numpy(), label=label.codes).query("track >= 0").drop_duplicates()
+    if keys.duplicated(["movie", "track", "clock"]).any():
+        return True
+    return not of_cells and not keys.drop(columns="clock").drop_duplicates().duplicated(["movie", "track"]).any()
 
 
 def _names_images(names: pd.Categorical, clock: pd.Series) -> bool:

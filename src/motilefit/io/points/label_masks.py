@@ -52,6 +52,8 @@ def _checked(page: np.ndarray, name: str) -> np.ndarray:
         raise ValueError(f"{name} is no label mask, since its values change from pixel to pixel. {advice}")
     if not page.any() or page.min() == page.max():
         raise ValueError(f"{name} has an image with no cells. Leave that image out.")
+    if (page == (middle := np.sort(page, axis=None)[page.size // 2])).mean() > 0.5 and middle != 0:
+        raise ValueError(f"Most of {name} has the value {middle}, but the background must be 0. {advice}")
     return page
 
 
