@@ -12,10 +12,10 @@ from ..labels.layouts import Layout
 from ..points.scale import Scale
 from ..tables.sources import Each, Source, by_name, titled, titles
 from .assembly import Field, assemble
+from .from_tables.value_columns import checked_measure
 from .measure_names import measure_named
 from .readings import Import
 from .sources import are_masks, read_source
-from .value_columns import checked_measure
 
 _ROLES = {"well": "movie", "t": "time", "time_h": "time", "position_um": "position"}
 

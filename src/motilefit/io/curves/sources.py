@@ -16,9 +16,9 @@ from ..images import is_image
 from ..tables.sources import texts_of, titles
 from ..tables.table import Table
 from ..tables.text import Text
-from .blocks import Block, blocks_in, header_score
-from .curve_tables import read_table
-from .plate_grids import has_plate_grids, plate_grids
+from .from_tables.blocks import Block, blocks_in, header_score
+from .from_tables.curve_tables import read_table
+from .from_tables.plate_grids import has_plate_grids, plate_grids
 from .readings import Import, NoCurves
 from .wound_masks import read_masks
 

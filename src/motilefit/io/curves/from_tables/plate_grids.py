@@ -4,13 +4,13 @@ import re
 
 import pandas as pd
 
-from ..labels.grids import grids_in
-from ..tables.delimited import worded_lines
-from ..tables.numerals import marks_shown
-from ..tables.table import Table
-from ..tables.text import Text
+from ...labels.grids import grids_in
+from ...tables.delimited import worded_lines
+from ...tables.numerals import marks_shown
+from ...tables.table import Table
+from ...tables.text import Text
+from ..measure_names import is_spread
 from .blocks import Block
-from .measure_names import is_spread
 
 _STAMP = re.compile(r"(?i)time stamp:.*elapsed:\W*?(-?\d[\d.,]*)\W+hours?")
 

@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ...data.curves.measures import MEASURES
-from ...data.labels.places import place_of
-from ...data.names import unescaped
-from ..labels.well_names import plain_name
-from ..tables.numerals import is_missing, is_number
-from ..tables.table import Table
+from ....data.curves.measures import MEASURES
+from ....data.labels.places import place_of
+from ....data.names import unescaped
+from ...labels.well_names import plain_name
+from ...tables.numerals import is_missing, is_number
+from ...tables.table import Table
+from ..measure_names import FLUORESCENCE, Stated, is_spread, measure_named, measure_within, unit_within
+from ..readings import Import, NoCurves
+from ..times import column_named
 from .blocks import Block
-from .measure_names import FLUORESCENCE, Stated, is_spread, measure_named, measure_within, unit_within
-from .readings import Import, NoCurves
-from .times import column_named
 
 #: The Incucyte writes a well as B2, or after what its plate map says of it, and may add the number of an image.
 _IMAGE = re.compile(r"(?i)(.*?)[,\s]+image\s*(\d+)")

@@ -6,15 +6,15 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from ..columns import Chosen, named
-from ..tables.delimited import Line, fields_of, filled_lines, separator_of, table_under
-from ..tables.delimited_body import COMMENT
-from ..tables.numerals import is_number
-from ..tables.table import HEAD_ROWS, Table
-from ..tables.text import Text
-from .measure_names import measure_named, measure_within
-from .readings import NoCurves
-from .times import clock_columns, hours_within
+from ...columns import Chosen, named
+from ...tables.delimited import Line, fields_of, filled_lines, separator_of, table_under
+from ...tables.delimited_body import COMMENT
+from ...tables.numerals import is_number
+from ...tables.table import HEAD_ROWS, Table
+from ...tables.text import Text
+from ..measure_names import measure_named, measure_within
+from ..readings import NoCurves
+from ..times import clock_columns, hours_within
 
 
 class Block(NamedTuple):

@@ -8,24 +8,24 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ...data.curves.measures import OF_PROFILES
-from ...data.labels.places import place_of
-from ..columns import HEADINGS, LABELS, Column, matching, split
-from ..formats import Format
-from ..labels.from_columns import Record, label_columns, read_labels, text_columns
-from ..labels.layouts import for_data
-from ..labels.well_names import plain_name
-from ..points import cells
-from ..points.identities import movie_of
-from ..points.roles import Roles
-from ..tables.table import Table
+from ....data.curves.measures import OF_PROFILES
+from ....data.labels.places import place_of
+from ...columns import HEADINGS, LABELS, Column, matching, split
+from ...formats import Format
+from ...labels.from_columns import Record, label_columns, read_labels, text_columns
+from ...labels.layouts import for_data
+from ...labels.well_names import plain_name
+from ...points import cells
+from ...points.identities import movie_of
+from ...points.roles import Roles
+from ...tables.table import Table
+from ..measure_names import Stated, unit_within
+from ..readings import Import, NoCurves, Reading
+from ..times import clock_of, column_named, hours_in_one
+from ..units import factor_for, impossible, microns_in_one
 from .blocks import Block
-from .measure_names import Stated, unit_within
-from .readings import Import, NoCurves, Reading
 from .repeats import runs_of
 from .reshaping import as_long_table
-from .times import clock_of, column_named, hours_in_one
-from .units import factor_for, impossible, microns_in_one
 from .value_columns import ValueColumn, is_numeric, measure_columns, measure_of, well_columns
 
 _POSITION = "(position|pos|distance|location)x?|x(position|pos)?"

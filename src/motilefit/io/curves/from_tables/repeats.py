@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from .readings import Import
+from ..readings import Import
 
 
 def runs_of(

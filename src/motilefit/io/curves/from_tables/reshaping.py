@@ -7,17 +7,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..columns import HEADINGS, matching, split
-from ..labels.headings import labelling
-from ..points import cells
-from ..points.unwanted import without_summaries
-from ..tables.numerals import is_number, to_numbers
-from ..tables.table import Table
+from ...columns import HEADINGS, matching, split
+from ...labels.headings import labelling
+from ...points import cells
+from ...points.unwanted import without_summaries
+from ...tables.numerals import is_number, to_numbers
+from ...tables.table import Table
+from ..measure_names import measure_within, unit_within
+from ..readings import Import
+from ..times import clock_of, hours_within, wells_and_hours
 from .blocks import Block
 from .imagej import imagej_table, is_imagej
-from .measure_names import measure_within, unit_within
-from .readings import Import
-from .times import clock_of, hours_within, wells_and_hours
 from .value_columns import is_numeric, measure_columns
 
 

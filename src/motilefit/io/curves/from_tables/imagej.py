@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ..points import cells
-from ..tables.table import Table
-from .readings import Import
+from ...points import cells
+from ...tables.table import Table
+from ..readings import Import
 
 #: Multi Measure puts the number or name of each region after the heading.
 _HEADING = re.compile(r"(?i)(%\s?area|(?:total )?area|width|height)(\d*|\((?!.{1,6}[2²]\)|%\)).*\))")
