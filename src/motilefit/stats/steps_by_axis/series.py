@@ -13,6 +13,7 @@ from ..wrong_links import cut_at_wrong_links
 F = np.float32
 Word = np.uint64
 LONGEST_LAG = 80
+_SHORTEST = 0.04  # of the mean step
 
 
 class Series:
@@ -82,9 +83,17 @@ class Series:
         return self.centred(self.sizes[0] / (1 + self.sizes[0]))
 
     @cached_property
+    def per_speed(self) -> np.ndarray:
+        """1 over the speed, or NaN for a step too short to have a direction.
+
+        A step of exactly 0 has none, and the faintest jitter must not give it one, or no fit could reach such data.
+        """
+        return np.asarray(1 / np.where(self.sizes[0] > _SHORTEST, self.speed, F(np.nan)))
+
+    @cached_property
     def heading(self) -> np.ndarray:
-        """In the plane. It is NaN for a step of 0."""
-        return np.asarray(self.velocity[:2] / self.speed)
+        """In the plane."""
+        return np.asarray(self.velocity[:2] * self.per_speed)
 
     @cached_property
     def cosine(self) -> np.ndarray:

@@ -80,7 +80,7 @@ def track_differences(batch: TrackBatch) -> np.ndarray:
 def mean_direction(batch: TrackBatch) -> np.ndarray:
     """The mean heading in the plane, and its covariance with the speed of the step before."""
     series = series_of(batch)
-    axes = *series.heading, series.inward / series.speed
+    axes = *series.heading, series.inward * series.per_speed
     means = [series.mean(along) for along in axes]
     with_speed = [
         series.mean((along[:, 1:] - mean) * series.level[:, :-1]) for along, mean in zip(axes, means, strict=True)

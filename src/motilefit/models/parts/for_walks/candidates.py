@@ -45,11 +45,17 @@ def candidates(tracks: Tracks) -> list[Part]:
         parts.append(ActiveDrift())
     if tracks.dimensions == 3:
         parts += [FlatZ(), ZJitter(), *([StackEnds()] if pinned_share(tracks.movies) else [])]
-    if (steps == 0).all(axis=1).mean() > _FEWEST_STILL:
-        parts.append(StillMarks())
     if any(grid := [_grid(along) for along in steps.T]):
         parts.append(WholePixels(grid))
+    if _marks_stay(np.linalg.norm(steps, axis=1), on_a_grid=all(grid[:2])):
+        parts.append(StillMarks())
     return parts
+
+
+def _marks_stay(lengths: np.ndarray, *, on_a_grid: bool) -> bool:
+    """Steps of exactly 0 are the tracker's if it also skips the shortest steps. Otherwise the cells truly stop."""
+    shortest = (lengths > 0) & (lengths < _FINEST_GRID * lengths[lengths > 0].mean())
+    return bool((lengths == 0).mean() > _FEWEST_STILL and (on_a_grid or shortest.mean() < _FEWEST_STILL / 2))
 
 
 def _standard_scores(values: np.ndarray) -> np.ndarray:
