@@ -12,7 +12,7 @@ import motilefit as mf
 from motilefit.data.lattice import Lattice
 from motilefit.data.wells import Snapshot, TrackPoints, Well
 from motilefit.models.defaults import recorded_model
-from motilefit.models.lattice.counts import counting_error_of, counts_fall
+from motilefit.models.lattice.inspection.counts import counting_error_of, counts_fall
 
 LATTICE = Lattice(60, 60, 1200, 1200)
 

@@ -14,13 +14,13 @@ ABSENT = "needs the reference data in ../shared, which is not distributed with m
 PC3_WELLS = ["8000_E2", "8000_F2", "10000_A2", "10000_H1", "12000_D2", "12000_F3"]
 
 
-def pc3(wells=PC3_WELLS, *, hours=(0, 18, 36), swapped=False):
+def pc3(wells=PC3_WELLS, *, hours=(0, 18, 36), swapped=False, cell_diameter=24):
     def source(well, time):
         path = SHARED / f"data/assays/pc3/{well}_{time}h.csv"
         return pd.read_csv(path, names=["y", "x"]) if swapped else path
 
     images = {well: {f"{time} h": source(well, time) for time in hours} for well in wells}
-    return mf.read_assay(images, field=(1900, 1440) if swapped else (1440, 1900), cell_diameter=24)
+    return mf.read_assay(images, field=(1900, 1440) if swapped else (1440, 1900), cell_diameter=cell_diameter)
 
 
 def wm983c(*, tracks):

@@ -9,9 +9,11 @@ from support.shared import PC3_WELLS, parker_model, parker_observed, pc3, wm983c
 
 import motilefit as mf
 
-from .verdict import near, needs_reference_data, within
+from .verdict import holds, near, needs_reference_data, share, within
 
 RATES = ["diffusivity", "proliferation_rate"]
+#: For the parts that fit many times.
+QUICK = {"prior": {"diffusivity": (0, 800)}, "chains": 1, "particles": 1000, "seed": 1, "progress": False}
 
 
 def fitted(label, observed):
@@ -39,10 +41,70 @@ def six_wells():
             assert_agree(f"{name} of {well} in the plate", plate["wells"][name].sel(well=well), alone.posterior[name])
 
 
+def quick_rates(observed, **options):
+    table = mf.summary(mf.fit(mf.ExclusionProcess.like(observed), observed, **QUICK, **options))
+    return table.set_index("quantity").loc[RATES, ["estimate", "low", "high"]]
+
+
+def assert_inside(what, rates, others):
+    for name in RATES:
+        within(f"{name} {what}", rates.loc[name, "estimate"], *others.loc[name, ["low", "high"]])
+
+
+def other_choices():
+    """Neither the cell diameter nor any one statistic decides the answer."""
+    needs_reference_data()
+    usual, names = quick_rates(observed := pc3()), mf.ExclusionProcess.like(pc3()).statistics
+    for diameter in (18, 30):
+        other = quick_rates(pc3(cell_diameter=diameter))
+        assert_inside(f"at {diameter} µm, in the interval at 24", other, usual)
+        assert_inside(f"at 24 µm, in the interval at {diameter}", usual, other)
+    for name in names:
+        assert_inside(f"without {name}", quick_rates(observed, statistics=[n for n in names if n != name]), usual)
+
+
+def sixth_well():
+    """Each well in turn is predicted from the other five. Its own values are not independent, so the check is loose."""
+    needs_reference_data()
+
+    def profile(well):
+        return np.concatenate([np.histogram(image.y, 10, (0, 1900))[0] for image in well.snapshots[1:]])
+
+    hits = {"cell_count": [], "profile": []}
+    for well in PC3_WELLS:
+        five = pc3([other for other in PC3_WELLS if other != well])
+        posterior = mf.fit(mf.ExclusionProcess.like(five), five, **QUICK)
+        result = mf.studies.predict(posterior, pc3([well]), statistics=["cell_count", profile], progress=False)
+        for name, own in hits.items():
+            low, high = result["posterior_predictive"][name].quantile([0.025, 0.975], ("chain", "draw"))
+            seen = result["observed_data"][name]
+            own.extend(((low <= seen) & (seen <= high)).values.ravel())
+    for name, own in hits.items():
+        share(f"95% intervals that hold the {name}", own, low=0.95)
+
+
+def found_model():
+    needs_reference_data()
+    began = time.process_time()
+    print(found := mf.find_model(pc3(), seed=1, progress=False))
+    within("seconds of processor time", time.process_time() - began, high=360)
+    within("test of fit", float(found.posterior["goodness_of_fit"]["p_value"].min()), low=0.01)
+
+
 def melanoma():
+    medians = []
     for tracks in (False, True):
         result = fitted(f"WM983C, tracks={tracks}", lambda tracks=tracks: wm983c(tracks=tracks))
         near("proliferation rate", float(result.posterior["proliferation_rate"].median()), 1 / 35, 0.2 / 35)
+        within("test of fit", float(result["goodness_of_fit"]["p_value"].min()), low=0.05)
+        medians.append(float(result.posterior["diffusivity"].median()))
+    observed = wm983c(tracks=True)
+    alone = mf.fit(mf.ExclusionProcess.like(observed), observed, statistics=["cell_count", "track_spreading"], **QUICK)
+    low, middle, high = np.quantile(alone.posterior["diffusivity"], [0.05, 0.5, 0.95])
+    holds(
+        f"the tracks' {middle:.0f} ({low:.0f} to {high:.0f}) holds the other estimates",
+        low < min(medians) < max(medians) < high,
+    )
 
 
 def table_2():
@@ -63,4 +125,4 @@ def table_2():
             near(f"{side} end for {parameter} from {statistic}", ours.mean(), theirs, 3 * ours.std(ddof=1))
 
 
-PARTS = (six_wells, melanoma, table_2)
+PARTS = (six_wells, other_choices, sixth_well, found_model, melanoma, table_2)

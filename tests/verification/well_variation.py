@@ -57,6 +57,9 @@ def real():
     print(counts.to_series().unstack("quantile").assign(observed=seen.to_series()))
     errors = (counts.sel(quantile=0.5) / seen - 1).sel(time_h=36)
     within("largest error of a count at 36 h", float(abs(errors).max()), high=0.2)
+    (low, middle, high), last = counts.sel(time_h=36).values, seen.sel(time_h=36).values
+    within("intervals that hold the count at 36 h", ((low <= last) & (last <= high)).sum(), low=5)
+    within("largest half-width, as a share of the count", ((high - low) / 2 / middle).max(), high=0.25)
     print(mf.studies.forecast(posterior, early, **QUIET).round(1))
     mf.plots.replicates(prediction).savefig("pc3_prediction.png")
 

@@ -23,9 +23,9 @@ from ..parts.hooks import WELL_HOOKS
 from ..ranges import Range, Ranges
 from . import timing
 from .batches import simulate_assays
-from .counts import counting_error_of, counts_fall, net_rates
+from .inspection.counts import counting_error_of, counts_fall, net_rates
+from .inspection.persistence import are_persistent
 from .microscope import miscounted
-from .persistence import are_persistent
 from .plan import Window
 from .setup import Setup, in_silico, mirroring
 

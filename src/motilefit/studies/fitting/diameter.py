@@ -23,7 +23,7 @@ from .plates import can_mirror
 from .wells import single_wells, streams_for
 
 #: The SD of the log of a diameter that the images do not confirm, and the least that is worth allowing for.
-DOUBT, _LEAST_DOUBT = 0.15, 0.03
+DOUBT, _LEAST_DOUBT = 0.2, 0.04
 _TOUCHING = 1.35  # diameters, which leaves out the diagonal neighbours of a lattice
 _TRIED = 0.22  # how far the log of the diameter is moved to find its effect
 _FULLEST = 0.9  # the share of a lattice's sites that an image may fill
@@ -38,7 +38,7 @@ def doubt_about_diameter(observed: Assay) -> float:
         np.concatenate([[], *(KDTree(own).query(own, [2])[0].ravel() for own in points)]) / observed.lattice.spacing
     )
     touching = nearest[nearest < _TOUCHING]
-    return min(2 * float(np.median(abs(touching - 1))), DOUBT) if len(touching) else DOUBT
+    return min(3 * float(np.median(abs(touching - 1))), DOUBT) if len(touching) else DOUBT
 
 
 def with_doubt_about_diameter(

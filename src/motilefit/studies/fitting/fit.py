@@ -74,7 +74,7 @@ def fit(
         With the groups `posterior`, `prior`, `observed_data`, `posterior_predictive`, `goodness_of_fit` and
         `weighted_particles`. For two or more wells, `posterior` holds the parameters of the cell line's median well
         and their `_well_spread`, and `wells` holds each well's own estimate. The rates of real wells allow for an
-        error of about 15% in `cell_diameter`, and those in `posterior_given_diameter` do not.
+        error of about 20% in `cell_diameter`, and those in `posterior_given_diameter` do not.
 
     Warns
     -----

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...data.assay import Assay
+from ....data.assay import Assay
 
 _LEAST_RATIO, _ERRORS = 1.5, 3.0
 #: For a random walk, the squared net displacement has about this SD, as a share of the sum of the squared steps.

@@ -6,8 +6,8 @@ from collections import defaultdict
 import numpy as np
 from scipy.special import chdtri
 
-from ...data.assay import Assay
-from ...data.wells import Snapshot
+from ....data.assay import Assay
+from ....data.wells import Snapshot
 
 #: The SD of the log of a count is taken to be at most this, and more scatter to be real.
 _MOST_ERROR = 0.05

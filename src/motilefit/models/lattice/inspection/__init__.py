@@ -1,0 +1,1 @@
+"""What `like` reads from real wells before any fit."""
