@@ -2,6 +2,7 @@
 
 from .models.parts.base import Part
 from .models.parts.for_walks.activity import Activity, Pauses
+from .models.parts.for_walks.alignment import Alignment
 from .models.parts.for_walks.bias import ActiveDrift, Bias
 from .models.parts.for_walks.by_hand import StillMarks, WholePixels
 from .models.parts.for_walks.depth import FlatZ, StackEnds, ZJitter
@@ -19,6 +20,7 @@ __all__ = [
     "ActiveDrift",
     "Activity",
     "Adhesion",
+    "Alignment",
     "Bias",
     "CellDifferences",
     "ContactInhibition",

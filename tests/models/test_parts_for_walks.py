@@ -111,6 +111,16 @@ def test_wobble_is_along_the_path_with_its_size_and_its_memory(straight):
         assert errors_from(abs(taken[:, :lag].sum(axis=1)) ** 2, lag**2 + 2 * 0.8**2 * (1 - kept)) < 4.5
 
 
+def test_alignment_stretches_steps_along_its_line(flat):
+    values, line = MOVING | {"persistence_time": 3}, np.exp(0.3j)
+    stretch = {"alignment_x": 0.5 * np.cos(0.6), "alignment_diagonal": 0.5 * np.sin(0.6)}
+    plain, aligned = (
+        taken @ (1, 1j) / line
+        for taken in (steps(flat, values), steps(flat.adding(parts.Alignment()), values | stretch))
+    )
+    np.testing.assert_allclose(aligned * np.sqrt(1.25), 1.5 * plain.real + 0.5j * plain.imag, atol=5e-3)
+
+
 def test_z_can_be_flattened_blurred_and_pinned(deep):
     values = MOVING | {"persistence_time": 3}
     plain = paths(deep, values)

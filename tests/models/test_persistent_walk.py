@@ -27,6 +27,7 @@ VALUES = {
     parts.Bias: {"drift_x": 6, "drift_y": -4, "drift_z": 2},
     parts.ActiveDrift: {"drift_coupling": 0.9},
     parts.Wobble: {"wobble": 3, "wobble_time": 0.5, "wobble_spread": 0.4},
+    parts.Alignment: {"alignment_x": 0.4, "alignment_diagonal": -0.5},
     parts.FlatZ: {"z_speed_ratio": 0.3},
 }
 

@@ -51,6 +51,11 @@ def test_they_agree_with_literal_twins_on_tracks_with_gaps():
         (stats.direction_memory(tracks)[0, 0], np.nanmean(np.cos(turn))),
         (stats.axis_memory(tracks)[0], np.nanmean(np.cos(2 * (angle[:, 2:] - angle[:, :-2])))),
         (stats.speed_memory(tracks)[0, 3], correlation(level - np.nanmean(level), 4, 6)),
+        (stats.step_scale(tracks), 2 * np.log(np.nanmean(np.sqrt(speed)))),
+        (
+            stats.speed_changes(tracks)[0, 2],
+            np.nanmean(abs(size[:, 5:] - size[:, :-5]) / (size[:, 5:] + size[:, :-5] + 0.1)),
+        ),
         (stats.step_sizes(tracks)[0, 3], np.log((below + 0.002) / (1.002 - below))),
         (stats.turning_by_size(tracks)[2, 0], np.nanmean(small * np.cos(3 * turn)) / (np.nanmean(small) + 0.002)),
         (stats.mean_direction(tracks)[0, :2], [np.nanmean(np.cos(angle)), np.nanmean(np.sin(angle))]),

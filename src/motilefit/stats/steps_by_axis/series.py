@@ -32,7 +32,7 @@ class Series:
     def __init__(self, batch: TrackBatch) -> None:
         arrays = batch.position, batch.frame, batch.spans, batch.movie_tracks, batch.intervals
         self.lengths = _count_places(batch.frame, batch.spans, batch.draw_tracks)
-        shape = len(batch), self.lengths.max(initial=0) + 3
+        shape = len(batch), self.lengths.max(initial=0) + 8
         values, self.track = np.full((4, *shape), np.nan, F), np.full(shape, -1, np.int32)
         _lay_out(*arrays, values, self.track)
         self.velocity, self.inward = values[: batch.dimensions], values[3]

@@ -1,4 +1,4 @@
-"""How steps depart from those of a Gaussian walk. Sizes are relative to the mean step, so none depends on the scale.
+"""How steps depart from those of a Gaussian walk. Sizes are relative to the mean step.
 
 Tracks are first cut at wrong links, except in `jumps`.
 """
@@ -14,6 +14,7 @@ _PAIR_SIZES = (0.35, 0.8, 1.4)
 _JUMP_SIZES = np.array([2.5, 3.5, 5, 7])
 _SLOW, _FAST, _JUMP = 0.3, 1.7, 2.5
 _LAGS = ((1,), (2,), (3,), (4, 6), (8, 11, 14), (18, 24, 32))
+_CHANGE_LAGS, _NEARLY_STILL = (1, 2, 5), 0.1
 _FIRST_LAGS = [lags[0] for lags in _LAGS]
 
 
@@ -57,6 +58,24 @@ def speed_memory(batch: TrackBatch) -> np.ndarray:
     return np.stack(
         [series.correlations([each], _LAGS) for each in (series.level, *map(series.centred, others))], axis=1
     )
+
+
+@by_axis(along=("xy", "xyz"), lag=_CHANGE_LAGS)
+def speed_changes(batch: TrackBatch) -> np.ndarray:
+    """The mean of |a − b| / (a + b) for speeds some frames apart, which is the same for slow cells and fast ones."""
+    series, changes = series_of(batch), []
+    for sizes in series.sizes[::2]:
+        for lag in _CHANGE_LAGS:
+            a, b, same_track = sizes[:, lag:], sizes[:, :-lag], series.track[:, lag:] == series.track[:, :-lag]
+            changes.append(series.mean(np.where(same_track, abs(a - b) / (a + b + _NEARLY_STILL), np.float32(np.nan))))
+    return np.hstack(changes).reshape(len(batch), -1, len(_CHANGE_LAGS))
+
+
+@by_axis()
+def step_scale(batch: TrackBatch) -> np.ndarray:
+    """Twice the log of the mean square root of the speeds in the plane, in µm/min. Fast steps count for little."""
+    series = series_of(batch)
+    return 2 * np.log(series.mean(np.sqrt(series.speed))[:, 0])
 
 
 @by_axis(of=("SD of speeds", "skew of speeds", "SD of cosines", "correlation"))

@@ -25,7 +25,7 @@ class Activity(WalkPart):
     speed is lognormal. With c near 1 it is mostly at the ceiling, with dips.
     """
 
-    statistics = ("step_sizes", "speed_memory")
+    statistics = ("step_scale", "step_sizes", "speed_memory", "speed_changes")
     memory = 2
     _times = ("activity_time",)
 
@@ -63,7 +63,7 @@ class Pauses(WalkPart):
     Runs and pauses have exponential durations. The walk goes on turning during a pause, and any drift goes on too.
     """
 
-    statistics = ("step_sizes", "speed_memory")
+    statistics = ("step_scale", "step_sizes", "speed_memory", "speed_changes")
     memory = 2
 
     def parameters_for(self, model: Any) -> Mapping[str, Parameter]:

@@ -8,6 +8,7 @@ from ...walks.faces import pinned_share
 from ..base import Part
 from ..jitter import Jitter
 from .activity import Activity, Pauses
+from .alignment import Alignment
 from .bias import ActiveDrift, Bias
 from .by_hand import StillMarks, WholePixels
 from .depth import FlatZ, StackEnds, ZJitter
@@ -17,7 +18,7 @@ from .wobble import Wobble
 from .wrong_links import WrongLinks
 
 WALK_PARTS = (
-    *(CellDifferences, Activity, Pauses, SteadySpeed, Bias, ActiveDrift, Wobble, FlatZ),
+    *(CellDifferences, Activity, Pauses, SteadySpeed, Bias, ActiveDrift, Wobble, Alignment, FlatZ),
     *(Jitter, ZJitter, WrongLinks, StackEnds, StillMarks, WholePixels),
 )
 _CLEAR = 4.0  # standard errors
@@ -35,6 +36,7 @@ def candidates(tracks: Tracks) -> list[Part]:
         Pauses(),
         SteadySpeed(),
         Wobble(),
+        Alignment(),
         WrongLinks(),
         Bias(),
     ]
@@ -64,14 +66,14 @@ def _standard_scores(values: np.ndarray) -> np.ndarray:
 
 
 def _point_of_attraction(starts: np.ndarray, ends: np.ndarray) -> tuple[float, float] | None:
-    """The x and y that the tracks most clearly approach, beyond what a common drift explains, if there is a hint."""
+    """The x and y that the tracks approach the most, beyond what a common drift explains, if there is a hint."""
     low, high = np.quantile(ends, [0.02, 0.98], axis=0)
     points = np.stack(np.meshgrid(*np.linspace(low, high, _PLACES).T), axis=-1).reshape(-1, 2)
     every = slice(None, None, len(starts) // 5000 + 1)
     own_ends = (ends - (ends - starts).mean(axis=0))[every]
     before, after = (np.linalg.norm(places[:, None] - points, axis=2) for places in (starts[every], own_ends))
     scores = _standard_scores(before - after)
-    return tuple(points[scores.argmax()].tolist()) if scores.max() > _CLEAR / 2 else None
+    return tuple(points[(before - after).sum(axis=0).argmax()].tolist()) if scores.max() > _CLEAR / 2 else None
 
 
 def _grid(steps: np.ndarray) -> float:

@@ -59,6 +59,7 @@ class Motion(NamedTuple):
     persistences: np.ndarray = _ONE  # the factor for each kind of cell, along a last axis
     shares: np.ndarray = _ONE  # each kind's share of the cells, times its mean squared pace
     steadiness: np.ndarray = 0 * _ONE[0]
+    xy_power: np.ndarray = _ONE[0]  # the factor on the squared velocity in the plane
     z_factor: np.ndarray = _ONE[0]
     drift: tuple[Any, ...] = (0.0, 0.0, 0.0)  # µm/min
     approach: Any = 0.0
@@ -70,7 +71,7 @@ class Motion(NamedTuple):
         typical, velocity = Covariance.of_step_means(steps).same, Covariance.of_step_means(steps / self.persistences)
         if self.steadiness.any():
             velocity = self._steadied(velocity, typical)
-        axes = 1 + (self.z_factor**2 - 1) / self.dimensions
+        axes = 1 + (2 * (self.xy_power - 1) + self.z_factor**2 - 1) / self.dimensions
         activity = Covariance(*(np.expand_dims(each, 2) for each in self.activity))
         with_unit_sd = (self.shares * velocity.times(activity).total()).sum(axis=-1) * self.step / 2 * axes
         sd = np.sqrt(np.maximum(motility - self._from_drift(), 0) / with_unit_sd)
