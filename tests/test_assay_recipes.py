@@ -41,3 +41,11 @@ def test_with_pyabc(run_recipe):
 def test_check_a_fit(run_recipe, tmp_path):
     assert (mf.checks.recovery(run_recipe("check_a_fit.py")["trials"])["contraction"] > 0.95).all()
     assert len(list(tmp_path.glob("*/*.png"))) == 5
+
+
+@pytest.mark.filterwarnings("ignore::motilefit.FitWarning")
+def test_wound_curves_recovers_what_it_simulated(run_recipe, tmp_path):
+    table = mf.summary(run_recipe("wound_curves.py")["posterior"], level=0.999).set_index(["quantity", "condition"])
+    for condition, truth in (("control", 800), ("drug", 400)):
+        assert table.loc[("diffusivity", condition), "low"] < truth < table.loc[("diffusivity", condition), "high"]
+    assert len(list(tmp_path.glob("*/*.png"))) == 2

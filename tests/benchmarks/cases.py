@@ -86,6 +86,14 @@ CASES = {
         "`read_curves`, 96 masks of a megapixel": "mf.read_curves(wound_masks, frame_interval='1 h', pixel_size=1)",
         **_plots(plate="mf.read_curves(plate_files[0])"),
     },
+    "Fits of curves: 96 wells and 25 times": {
+        "`fit`": "mf.fit(mf.ExclusionProcess.like(plate), plate, **QUIET)",
+        "`compare_conditions`": "mf.compare_conditions(plate, **QUIET)",
+        "`studies.predict`": "mf.studies.predict(fitted_plate, plate, **QUIET)",
+        "`studies.forecast`": "mf.studies.forecast(fitted_plate, plate, **QUIET)",
+        **_plots(curves="fitted_plate, plate, progress=False"),
+        "`wound_curves.py`": "recipe('wound_curves', plate_files[0], '--layout', plate_files[1])",
+    },
     "Wells: 10 of the paper's": {
         "`read_assay`": "mf.read_assay(well_files, **FIELD).batch",
         "`ExclusionProcess.like`": "mf.ExclusionProcess.like(assay)",

@@ -75,6 +75,14 @@ class Inputs:
         return export, self.folder / "layout.csv"
 
     @cached_property
+    def plate(self):
+        return mf.read_curves(self.plate_files[0], layout=self.plate_files[1])
+
+    @cached_property
+    def fitted_plate(self):
+        return mf.fit(mf.ExclusionProcess.like(self.plate), self.plate, seed=1, progress=False)
+
+    @cached_property
     def wound_masks(self):
         """Of a million pixels each, in one series."""
         (folder := self.folder / "masks").mkdir()

@@ -55,8 +55,11 @@ def test_a_stored_fit_predicts_later_times_and_forecasts(plate):
         plate_of([blank("relative_wound_density", "wound_width_um", "cell_count", hours=range(97))])
     )
     density = truth.simulate(RATES, progress=False).wells[0].measures["relative_wound_density"]
-    prediction = mf.studies.predict(result, curves.take([1]), times=["36 h"], draws=200, progress=False)
-    assert_near(prediction["posterior_predictive"]["relative_wound_density"].sel(time_h=36), density[36], 0.1)
+    prediction = mf.studies.predict(result, curves.take([1]), times=["23 h", "36 h"], draws=200, progress=False)
+    seen, later = (prediction["posterior_predictive"]["relative_wound_density"].sel(time_h=t) for t in (23, 36))
+    assert_near(seen, density[23], 0.15)
+    assert_near(later, density[36], 0.3)
+    assert later.std() > seen.std()
     forecast = mf.studies.forecast(result, curves.take([1]), draws=100, progress=False)
     assert forecast.index.unique("event").tolist() == ["confluence", "closure"]
     assert forecast["median_h"].iloc[1] == pytest.approx((density >= 80).argmax(), rel=0.25)

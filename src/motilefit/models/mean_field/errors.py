@@ -94,3 +94,11 @@ def draw_errors(kept: np.ndarray, weights: np.ndarray, errors: Errors, seeds: np
                 level = kept[index, draw] * level + size * math.sqrt(1 - kept[index, draw] ** 2) * one_normal(random)
                 drawn[index + 1, series, draw] = level + noise * one_normal(random)
     return drawn
+
+
+@kernel
+def one_normal_each(seeds: np.ndarray, stream: int) -> np.ndarray:
+    drawn = np.empty(len(seeds))
+    for draw in range(len(seeds)):
+        drawn[draw] = one_normal(random_beside(seeds[draw], stream))
+    return drawn

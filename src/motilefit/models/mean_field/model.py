@@ -53,12 +53,15 @@ class MeanFieldProcess(CompiledModel):
     _curves: Curves
     _wells: tuple[WellModel, ...]
     _optics: Optics
+    #: For each kind of curve, the last time in the curves that the model was made from.
+    _seen_until: Mapping[str, float]
     _hooks = {"set_rates": WELL_HOOKS["set_rates"]}
     requirement = "rates and sizes of error must be at least 0, and shares between 0 and 1"
 
     def __init__(self, observed: Curves) -> None:
         self.__dict__.update(_mirroring(observed, _fitting_diameter(_checked(observed))))
-        names = known.needed_by(self._wells)
+        names, ends = known.needed_by(self._wells), sorted(self._wells, key=lambda well: well.well.time[-1])
+        self.__dict__["_seen_until"] = {kind: float(well.well.time[-1]) for well in ends for kind in well.kinds}
         self.__dict__["units"] = {name: known.ALL[name].units for name in names if known.ALL[name].units}
         self.__dict__.update(bounds=Ranges({name: known.ALL[name].default for name in names}), _chosen=frozenset())
 
@@ -87,6 +90,7 @@ class MeanFieldProcess(CompiledModel):
             bounds=Ranges(bounds),
             _chosen=frozenset(),
             units={name: entry.units for name, entry in known.ALL.items() if name in bounds and entry.units},
+            _seen_until=settings["seen until (h)"],
             _optics=Optics(settings["cell diameter (µm)"], None, None),
         )
         return model.for_data(data)
@@ -155,7 +159,8 @@ class MeanFieldProcess(CompiledModel):
         return design_of(self._curves.wells)
 
     def settings(self) -> dict[str, Any]:
-        return {**super().settings(), "cell diameter (µm)": self._optics.cell_diameter}
+        own = {"cell diameter (µm)": self._optics.cell_diameter, "seen until (h)": dict(self._seen_until)}
+        return {**super().settings(), **own}
 
     def simulate(self, parameters: Mapping[str, float], *, seed: int | None = None, progress: bool = True) -> Curves:
         """Curves like the user's. A size of error that is left out is 0, and any other nuisance is mid-range."""
@@ -171,7 +176,10 @@ class MeanFieldProcess(CompiledModel):
         """One set of curves for each row of parameters and each random 64-bit seed."""
         theta, seeds = self.checked_batch(theta, seeds)
         draws, solver = self._by_name(theta), self._solver(theta)
-        wells = [well.simulate(draws, solver, seeds, _STREAMS_A_WELL * n) for n, well in enumerate(self._wells)]
+        wells = [
+            well.simulate(draws, solver, seeds, _STREAMS_A_WELL * n, self._seen_until)
+            for n, well in enumerate(self._wells)
+        ]
         scales = tuple(well.scales for well in self._wells), tuple(well.profile for well in self._wells)
         return CurveBatch(len(seeds), tuple(wells), *scales)
 

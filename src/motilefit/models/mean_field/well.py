@@ -1,6 +1,6 @@
 """One well of a model of curves: its simulations, and the likelihood of its data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from scipy.ndimage import median_filter
 from ...data.curves.curve import Curve
 from ...data.curves.optics import Optics
 from ...data.curves.scales import CLOSED, PROFILE, profile_scale, scales_of
-from .errors import Errors, draw_errors, log_likelihood, persistence
+from .errors import Errors, draw_errors, log_likelihood, one_normal_each, persistence
 from .solver import Steps, steps_through
 from .views import Draws, Profile, Solve, View, WholeImage, without_spikes
 
@@ -19,6 +19,8 @@ from .views import Draws, Profile, Solve, View, WholeImage, without_spikes
 _MOST_READINGS = 30
 #: In µm. The misfit of a profile is smooth over about this distance.
 _MISFIT_LENGTH = 150.0
+#: The relative SD of a curve's later pace, for each unit of its misfit and at most. Real plates set these.
+_PACE_A_MISFIT, _MOST_PACE = 20.0, 0.7
 
 
 class Readings(NamedTuple):
@@ -46,8 +48,13 @@ class WellModel:
         self.unknowns = tuple(name for view in self.views for name in view.unknowns)
         self.is_scratched = any(view.is_scratched for view in self.views)
 
-    def simulate(self, draws: Draws, solve: Solve, seeds: np.ndarray, stream: int) -> Curve:
-        """The draws lie along the first axis. A value that the data lack is NaN here too."""
+    def simulate(
+        self, draws: Draws, solve: Solve, seeds: np.ndarray, stream: int, seen_until: Mapping[str, float]
+    ) -> Curve:
+        """The draws lie along the first axis. A value that the data lack is NaN here too.
+
+        `seen_until` is the last time, for each kind, of the curves that the model was made from.
+        """
         well, count = self.well, len(seeds)
         measures, profiles = (
             {name: np.repeat(values[None], count, axis=0) for name, values in own.items()}
@@ -57,11 +64,13 @@ class WellModel:
             profiles = {name: values * np.nan for name, values in profiles.items()}
         for name in self.scales:
             measures[name] = measures[name] * np.nan
+        surprise = one_normal_each(seeds, stream)
         for view in self.views:
             images = np.arange(min(self._known(view, kind)[0] for kind in view.measures), len(well.time))
             for kind, curve in view.curves(steps_through(well.time[images]), draws, solve).items():
                 first = self._known(view, kind)[0]
                 time, curve, stream = well.time[first:], curve[first - images[0] :], stream + 1
+                curve = self._at_another_pace(kind, time, curve, seen_until[kind], surprise, draws)
                 kept = np.ascontiguousarray(persistence(time, curve))
                 errors = draw_errors(kept, self._weights(kind), _errors(kind, draws), seeds, stream)
                 if self.profile is not None and kind == PROFILE:
@@ -76,6 +85,22 @@ class WellModel:
                         values = scale.measured(change)
                         measures[name][:, first:] = values + 0 * well.measures[name][first:]
         return Curve(well.time, measures, well.position_um, profiles)
+
+    def _at_another_pace(
+        self, kind: str, time: np.ndarray, curve: np.ndarray, until: float, surprise: np.ndarray, draws: Draws
+    ) -> np.ndarray:
+        """Cells that strayed from the model while they were watched may change their pace afterwards."""
+        if time[-1] <= until:
+            return curve
+        place = np.interp(until, time, np.arange(len(time)))
+        last = curve[int(place)] + place % 1 * (curve[int(place) + 1] - curve[int(place)])
+        noise, misfit = _errors(kind, draws)
+        evident = misfit**2 / (np.hypot(noise, misfit) + 1e-12)  # a misfit below the noise may be none at all
+        pace = np.maximum(1 + surprise * np.minimum(_PACE_A_MISFIT * evident, _MOST_PACE), 0)
+        later = last + pace * (curve - last)
+        if kind in ("relative_density", "wound_confluence", "confluence"):
+            later = np.minimum(later, self.scales[self.image.measures[kind]].scaled(np.array(100.0)))
+        return np.where((time > until)[:, None, None], later, curve)
 
     def log_likelihood(self, draws: Draws, solve: Solve) -> np.ndarray:
         total = np.zeros(len(draws["proliferation_rate"]))

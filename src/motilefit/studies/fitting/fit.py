@@ -39,6 +39,8 @@ def fit(
     then runs until its tolerance is below the summaries' own noise, and is regression-adjusted within the prior.
 
     Two or more real wells are each fitted in that way, and the result is for the cell line that they came from.
+    Wells that are labelled with several conditions get a population for each, along an axis `condition`. Wells of
+    `Curves` have a known likelihood, which is sampled directly unless you give `statistics` or a joint prior.
 
     Parameters
     ----------

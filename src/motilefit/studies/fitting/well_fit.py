@@ -76,7 +76,10 @@ def fit_exactly(wells: Mapping[int, tuple[Plate, Problem]], effort: Effort, bar:
     problems = {number: problem for number, (_, problem) in wells.items()}
     first = next(iter(problems.values())).simulator
     shape = (effort.chains, effort.particles, len(first.card.parameters))
-    task = Task(partial(_sample_wells, problems, effort), (first.job.number(), "wells"), 1 + int(np.prod(shape)))
+    # A well's streams follow its data, and its prior may be lent, so a checkpoint sees a change in either.
+    each = [(own.streams.path, [f"{value:.4g}" for value in own.simulator.prior.middle()]) for own in problems.values()]
+    label = (first.job.number(), *effort, each)
+    task = Task(partial(_sample_wells, problems, effort), label, 1 + int(np.prod(shape)))
     bar.set_description_str("Fitting", refresh=False)
     unit, bar.unit = getattr(bar, "unit", ""), " wells"
     rows = first.job.run(task, np.array(list(wells)), threads=first.threads, bar=bar)

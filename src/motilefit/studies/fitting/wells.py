@@ -18,14 +18,21 @@ def single_wells(plate: P) -> list[P]:
 
 
 def condition_names(plate: Plate) -> list[str]:
-    """Each well's condition, which is all of its labels but the replicate and any that merely number the wells."""
+    """Each well's condition, with its dose and any label that splits it further, as a genotype does.
+
+    The replicate does not count, and nor does a label that merely numbers the wells.
+    """
     labels = plate.labels.drop(columns="replicate", errors="ignore")
     if "dose" in labels:
         units = labels.pop("dose_unit").fillna("") if "dose_unit" in labels else [""] * len(labels)
         doses = zip(labels["dose"], units, strict=True)
         labels["dose"] = [None if np.isnan(dose) else f"{dose:g} {unit}".strip() for dose, unit in doses]
-    counts = labels.nunique(dropna=False)
-    telling = [name for name in labels if name in ("condition", "dose") or 1 < counts[name] < len(labels)]
+    telling = [name for name in ("condition", "dose") if name in labels]
+    for name in labels.columns.drop(telling):
+        splits = len(labels[[*telling, name]].drop_duplicates()) > max(
+            len(labels[telling].drop_duplicates()) * bool(telling), 1
+        )
+        telling += [name] * (splits and labels[name].nunique() < len(labels))
     return [", ".join(row.dropna()) or "unlabelled" for _, row in labels[telling].iterrows()]
 
 
