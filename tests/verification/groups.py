@@ -242,14 +242,32 @@ def real_tracks():
     holds(f"LPA is not said to change speed: {shown(alike)}", not alike["different"])
 
 
+def real_curves():
+    needs_reference_data()
+    widths = mf.read_curves(SHARED / "data/curves/axl").select(measures="wound_width_um")
+    line, drug = widths.labels["condition"].str.split(expand=True).to_numpy().T
+    plate = widths.with_labels(condition=drug, replicate=line).select(condition=["UT", "E"])
+    slower = effects_in(plate, "UT").loc[("E", "closure_speed")]
+    holds(f"erlotinib slows closure, over ten lines: {shown(slower)}", slower["high"] < 1)
+
+    growth = mf.read_curves({"confluence": SHARED / "data/curves/bae2020/101117_H1299_confluence_phase.csv"})
+    effects = mf.compare_conditions(growth.select(condition=["Control", "DOX"]), control="Control", seed=1, **QUIET)
+    curve = mf.studies.dose_response(effects).set_index("quantity").loc["proliferation_rate"]
+    print(curve.to_string())
+    holds("doxorubicin has a half-maximal dose", curve["reached"])
+    within("its greatest effect on division", curve["greatest_effect_high"], high=0.5)
+    mf.plots.doses(effects, var_names="proliferation_rate").savefig("doses.png")
+
+
+def halving_over_three_days():
+    """Two wells of each condition on each day, and the days differ fivefold."""
+    days = np.repeat([100, 220, 480], 4)
+    plate = scratches(days * np.tile([1, 1, 0.5, 0.5], 3)).with_labels(condition=["a", "a", "b", "b"] * 3, replicate=days)
+    found = effects_in(plate, "a").loc[("b", "diffusivity")]
+    holds(f"the halving is found: {shown(found)}", found["high"] < 1)
+
+
 PARTS = (
-    wells,
-    curves,
-    closure_of_curves,
-    tracks,
-    whole_comparisons_of_tracks,
-    advised_replicates,
-    advice_from_pilots,
-    advised_movies,
-    real_tracks,
+    *(wells, curves, closure_of_curves, tracks, whole_comparisons_of_tracks, halving_over_three_days),
+    *(advised_replicates, advice_from_pilots, advised_movies, real_tracks, real_curves),
 )
