@@ -259,12 +259,19 @@ def real_curves():
     mf.plots.doses(effects, var_names="proliferation_rate").savefig("doses.png")
 
 
-def halving_over_three_days():
-    """Two wells of each condition on each day, and the days differ fivefold."""
-    days = np.repeat([100, 220, 480], 4)
-    plate = scratches(days * np.tile([1, 1, 0.5, 0.5], 3)).with_labels(condition=["a", "a", "b", "b"] * 3, replicate=days)
-    found = effects_in(plate, "a").loc[("b", "diffusivity")]
-    holds(f"the halving is found: {shown(found)}", found["high"] < 1)
+def halving_over_three_days(count=6):
+    """Whole comparisons, with one well of each condition on each of three days that differ fourfold."""
+    cells, days, calls = plain_cells(), np.repeat([150, 300, 600], 2), []
+    for trial in range(count):
+        wells = [cells.well(value, 0.04, seed=6 * trial + n) for n, value in enumerate(days * np.tile([1, 0.5], 3))]
+        plate = mf.read_assay(wells, field=cells.FIELD, cell_diameter=cells.SPACING)
+        effects = mf.compare_conditions(plate.with_labels(condition=["a", "b"] * 3, replicate=days), seed=1, **QUIET)
+        found = mf.summary(effects).set_index("quantity").loc["diffusivity"]
+        students = scipy.stats.ttest_rel(*np.log(effects["replicates"]["diffusivity"].to_numpy()).reshape(2, 3))
+        print(f"         {shown(found)}, and p = {students.pvalue:.2g} by the t-test")
+        calls.append((found["high"] < 1, students.pvalue < 0.05))
+    ours, by_students = np.sum(calls, axis=0)
+    within(f"halvings found, of {count}", ours, low=max(by_students, count / 2))
 
 
 PARTS = (

@@ -13,6 +13,7 @@ from .lattice.exclusion import ExclusionProcess
 from .mean_field.model import MeanFieldProcess
 from .parts.for_walks.candidates import WALK_PARTS
 from .parts.for_wells import WELL_PARTS
+from .parts.for_wells.lag import Lag
 from .walks.persistent.walk import PersistentWalk
 from .walks.six_walks import Brownian, HeteroCRW, HomoCRW, InverseHeteroCRW, InverseHomoCRW, LevyWalk
 
@@ -48,6 +49,14 @@ def usual_parts(model: ModelInterface, data: Any) -> dict[str, bool]:
     """The names of the built-in parts that any well may need, and whether the model has each."""
     present = [part["name"] for part in model.settings().get("parts", ())]
     return {kind.__name__: kind.__name__ in present for kind in WELL_PARTS} if isinstance(data, Plate) else {}
+
+
+def parts_to_compare(model: ModelInterface, data: Any) -> list[Any]:
+    """Those of `parts_to_try` that leave the rates their meaning, so that conditions can still be compared by them.
+
+    A part that ties a rate to crowding, or death where counts do not fall, could take over a drug's whole effect.
+    """
+    return [part for part in model.parts_to_try(data) if isinstance(part, Lag)]
 
 
 def statistics_to_rank(model: ModelInterface, of_scratches: Sequence[Any]) -> Sequence[Any]:

@@ -51,7 +51,7 @@ def compare_conditions(
         The labels that make the conditions, in place of `condition`. Two of them also give their interaction.
     model : optional
         A model of any of the data, which is mirrored onto the rest. By default, wells and curves get the lattice model
-        with the parts that any condition needs, and tracks are compared by the quantities of their motility profile.
+        with death or a lag if any condition needs it, and tracks are compared by their motility profile.
     direction, towards : optional
         For tracks with no model, as for `motility_profile`.
     statistics, prior, seed, max_simulations, workers, checkpoint, progress

@@ -1,18 +1,18 @@
-"""The one model for all conditions of wells or curves: it has every part that any of them needs."""
+"""The one model for all conditions of wells or curves: it has death or a lag if any of them needs that."""
 
 from typing import Any
 
 import numpy as np
 from tqdm.auto import tqdm
 
-from ...models.defaults import default_model
+from ...models.defaults import default_model, parts_to_compare
 from ...models.interface import ModelInterface
 from ...running.job import Job
 from ..finding.needs import find_parts
 from .conditions import Conditions
 
 _MOST_CONDITIONS, _MOST_WELLS = 4, 8  # that are searched, in all
-#: A needless part would change what the rates mean and widen every interval, and each condition is a chance of one.
+#: A needless part would widen every interval, and each condition is a chance of one.
 _SURE = 0.95
 
 
@@ -31,7 +31,7 @@ def model_for(conditions: Conditions, job: Job, bar: tqdm) -> ModelInterface:
         data = conditions.data[name]
         data = data.take(_spread_out(len(data.names), _MOST_WELLS // len(names)))
         own = base.for_data(data) or base
-        if parts := {type(part).__name__: part for part in own.parts_to_try(data)}:
+        if parts := {type(part).__name__: part for part in parts_to_compare(own, data)}:
             # The search keeps no checkpoint, and its seed leads it to the same model when a job is resumed.
             found = find_parts(data, own, list(parts.values()), Job(job.streams.seed, job.threads), bar).probabilities
             needed |= {kind: part for kind, part in parts.items() if found[kind] >= _SURE}
