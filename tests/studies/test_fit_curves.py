@@ -82,6 +82,7 @@ def test_width_alone_gives_a_sharp_speed_and_more_wells_do_not_feign_a_diffusivi
     result = fitted(plate_of([Curve(time, {"wound_width_um": each}) for each in widths]))
     assert_near(result.posterior["closure_speed"], 15, 0.03)
     assert UNRESOLVED in cautions(result)
+    assert mf.summary(result)["low"][0] > 0
     of_a_well = np.log(result["wells"]["diffusivity"]).std(("chain", "draw")).median()
     assert np.log(result.posterior["diffusivity"]).std() > 0.6 * of_a_well
 
@@ -132,3 +133,12 @@ def test_a_statistic_of_ones_own_is_fitted_by_abc():
     result = fitted(curves, statistics=[last_confluence], max_simulations=4000)
     assert_near(result.posterior["proliferation_rate"], 0.04, 0.5)
     assert list(result["observed_data"]) == ["last_confluence"]
+
+
+def test_find_model_finds_a_lag():
+    blanks = plate_of([blank("relative_wound_density", "confluence", "wound_width_um")] * 2)
+    model = mf.ExclusionProcess.like(blanks).adding(mf.parts.Lag())
+    noise = {name: 0.01 for name in model.parameters if name.endswith("_noise")}
+    found = mf.find_model(model.simulate(RATES | noise | {"lag": 8}, **QUIET), parts=[mf.parts.Lag()], **QUIET)
+    assert found.parts["Lag"] > 0.9
+    assert_near(found.posterior["wells"]["lag"], 8, 0.2)

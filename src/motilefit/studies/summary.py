@@ -57,13 +57,14 @@ def summary(result: Any, *, level: float = 0.95) -> pd.DataFrame:
         raise ValueError("summary needs a posterior, a comparison or a motility profile that motilefit made.")
     if "comparison" in tree.children:
         return _without_withheld(effect_table(tree, level), "low")
-    draws, reported = cell_line(tree["posterior"]), ModelCard.from_json(tree.attrs["model"]).quantities
+    draws, card = cell_line(tree["posterior"]), ModelCard.from_json(tree.attrs["model"])
+    reported, never_zero = card.quantities, [n for n, (low, _) in card.settings.get("bounds", {}).items() if low > 0]
     names = [*reported, *(name + SPREAD for name in reported if name + SPREAD in draws)]
     wells = tree["wells"].to_dataset() if "wells" in tree.children else xr.Dataset()
     if "condition" not in draws.dims:
-        return pd.DataFrame([_row(draws[name], wells, level) for name in names], columns=_COLUMNS)
+        return pd.DataFrame([_row(draws[name], wells, level, never_zero) for name in names], columns=_COLUMNS)
     rows = [
-        (own, *_row(draws[name].sel(condition=own), wells.sel(well=wells["condition"] == own), level))
+        (own, *_row(draws[name].sel(condition=own), wells.sel(well=wells["condition"] == own), level, never_zero))
         for own in draws["condition"].to_numpy().tolist()
         for name in names
     ]
@@ -80,8 +81,8 @@ def summary_table(result: Any) -> pd.DataFrame:
     raise ValueError(f"This result has none of the groups {_GROUPS}. For a posterior, use motilefit.summary.")
 
 
-def _row(draws: xr.DataArray, wells: xr.Dataset, level: float) -> tuple[Any, ...]:
-    if (name := str(draws.name)).endswith(SPREAD):
+def _row(draws: xr.DataArray, wells: xr.Dataset, level: float, never_zero: list[str]) -> tuple[Any, ...]:
+    if (name := str(draws.name)).endswith(SPREAD) or name in never_zero:
         ends = tuple(np.quantile(draws, [(1 - level) / 2, (1 + level) / 2]))
     else:
         ends = interval_of(draws.to_numpy(), level, wells[name].to_numpy() if name in wells else None)

@@ -34,10 +34,15 @@ class _Well(NamedTuple):
 
 
 def has_wells_to_fit(simulator: Simulator, observed: Any) -> bool:
-    """Whether the data are wells with parameters of their own: two or more, or one with a nuisance to allow for."""
+    """Whether the data are wells with parameters of their own.
+
+    One well is enough if the model has a nuisance or a derived quantity, which only a plate's result allows for.
+    """
     if not isinstance(observed, Plate) or not simulator.model.replicates_vary(observed):
         return False
-    return bool(simulator.card.nuisance) or len(_wells("", observed, simulator.statistics)) > 1
+    return (
+        bool(simulator.card.nuisance or simulator.card.derived) or len(_wells("", observed, simulator.statistics)) > 1
+    )
 
 
 def fit_by_condition(whole: Simulator, observed: Plate, prior: Any, effort: Effort, bar: tqdm) -> dict[str, PlateFit]:
