@@ -80,13 +80,19 @@ class Pauses(WalkPart):
         for cell in range(cells.count if cells.time == 0 else 0):
             running[cell] = cells.random.uniform() >= self.pause_share
             until[cell] = -log(F(1 - cells.random.uniform())) * (run_time if running[cell] else self.pause_time)
+        # The few cells that switch are listed first, without a branch that the processor would often guess wrong.
+        minutes_run, switching, count = np.empty(cells.count), np.empty(cells.count, np.uint32), 0
         for cell in range(cells.count):
-            minutes_run = running[cell] * dt
+            minutes_run[cell], switching[count] = running[cell] * dt, cell
+            count += until[cell] < end
+        for cell in switching[:count]:
             while until[cell] < end:
                 running[cell] = 1 - running[cell]
-                minutes_run += (2 * running[cell] - 1) * (end - until[cell])
-                until[cell] -= log(F(1 - cells.random.uniform())) * (run_time if running[cell] else self.pause_time)
-            cells.activity[cell] *= F(minutes_run * per_mean)
+                minutes_run[cell] += (2 * running[cell] - 1) * (end - until[cell])
+                mean_time = running[cell] * run_time + (1 - running[cell]) * self.pause_time
+                until[cell] -= log(F(1 - cells.random.uniform())) * mean_time
+        for cell in range(cells.count):
+            cells.activity[cell] *= F(minutes_run[cell] * per_mean)
 
     def moving(self, motion: Motion, values: Values) -> Motion:
         share = values["pause_share"]

@@ -53,11 +53,19 @@ class StillMarks(WalkPart):
         return {"mark_distance": length(model, 3)}
 
     def record_points(self: Any, points: Any) -> None:
-        mark, position = points.memory, points.position
-        for cell in range(points.count):
-            squares = 0.0
-            for axis in range(3):
-                squares += (position[axis, cell] - mark[axis, cell]) ** 2
-            moves = points.time == 0 or squares >= (self.mark_distance * log(F(1 - points.random.uniform()))) ** 2
-            for axis in range(3):
-                position[axis, cell] = mark[axis, cell] = position[axis, cell] if moves else mark[axis, cell]
+        mark, position, count = points.memory, points.position, points.count
+        chances, moves, distance = points.random.uniform(count), np.empty(count, np.bool_), F(self.mark_distance)
+        for cell in range(count):
+            x, y, z = (
+                position[0, cell] - mark[0, cell],
+                position[1, cell] - mark[1, cell],
+                position[2, cell] - mark[2, cell],
+            )
+            moves[cell] = F(x * x + y * y + z * z) >= (distance * log(F(1 - chances[cell]))) ** 2
+        if points.time == 0:
+            moves[:] = True
+        for axis in range(points.dimensions):
+            shown, marked = position[axis], mark[axis]
+            for cell in range(count):
+                now, before = shown[cell], marked[cell]
+                shown[cell] = marked[cell] = now if moves[cell] else before
