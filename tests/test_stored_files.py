@@ -96,10 +96,14 @@ def test_a_stored_fit_of_a_plate_still_gives_the_cell_line_and_each_wells_own_ra
     mf.plots.well_estimates(posterior).canvas.draw()
 
 
-def test_a_stored_comparison_gives_its_table():
-    comparison = mf.load(STORED / "format_1" / "comparison.nc")
+@pytest.mark.parametrize("folder", ["format_1", "format_2"])
+def test_a_stored_comparison_gives_its_table(folder):
+    comparison = mf.load(STORED / folder / "comparison.nc")
     assert mf.summary(comparison)["quantity"].tolist() == ["diffusivity", "proliferation_rate"]
     mf.plots.well_estimates(comparison).canvas.draw()
+    mf.plots.effects(comparison).canvas.draw()
+    with pytest.raises(ValueError, match="earlier version"):
+        mf.plots.conditions(comparison)
 
 
 def copy_of_progress(tmp_path, source="format_1_release"):
