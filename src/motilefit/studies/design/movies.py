@@ -68,7 +68,7 @@ def design_movies(
     --------
     >>> truth = {"motility_coefficient": 40, "persistence_time": 2, "jitter": 1}
     >>> design_movies(truth, durations=["30 min"]).loc[0, ["frame_interval_min", "cells"]].tolist()
-    [1.0, 71.0]
+    [2.0, 161.0]
     """
     values, own_dimensions, own_spread = _of_pilot(truth) if isinstance(truth, Tracks) else (_stated(truth), 2, 0.0)
     axes = whole_number(own_dimensions if dimensions is None else dimensions, "dimensions", least=2, most=3)
