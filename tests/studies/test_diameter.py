@@ -12,7 +12,14 @@ from motilefit.studies.fitting.diameter import DOUBT, doubt_about_diameter
 
 TRUTH = {"diffusivity": 100, "proliferation_rate": 0.04}
 BENCH = mf.studies.AssayDesign(scratch_rows=8, cells=200, replicates=2, tracked_cells=0, times_h=(12, 24)).model()
-QUICK = {"prior": {"diffusivity": (0, 500)}, "seed": 1, "chains": 1, "particles": 200, "max_simulations": 4000}
+QUICK = {
+    "prior": {"diffusivity": (0, 500)},
+    "progress": False,
+    "seed": 1,
+    "chains": 1,
+    "particles": 200,
+    "max_simulations": 4000,
+}
 
 
 @pytest.fixture(scope="module")
@@ -61,3 +68,15 @@ def test_an_interval_starts_at_zero_only_if_the_draws_crowd_there():
     assert interval_of(scores + 10, 0.9) == pytest.approx((8.355, 11.645), abs=0.07)
     assert interval_of(scores, 0.9) == pytest.approx((-1.645, 1.645), abs=0.07)
     assert interval_of(np.exp(2 * scores), 0.9, of_wells=np.reshape(scores + 10, (-1, 2)))[0] > 0
+
+
+@pytest.mark.filterwarnings("ignore::motilefit.FitWarning")
+def test_conditions_share_the_error_of_the_diameter(too_fine, tmp_path):
+    wells = too_fine.with_labels(condition=["b", "a"])
+    mf.save(mf.fit(mf.ExclusionProcess.like(wells), wells, **QUICK), tmp_path / "fit.nc")
+    result = mf.load(tmp_path / "fit.nc")
+    own, given = (result[group]["proliferation_rate"] for group in ("posterior", "posterior_given_diameter"))
+    # Their slopes differ, and a draw that would leave the prior stays. But no draw moves them in opposite ways.
+    together = np.log(own / given).prod("condition")
+    assert together.min() >= 0 < together.median()
+    assert set(mf.summary(result)["condition"]) == {"a", "b"}
