@@ -76,7 +76,9 @@ def test_conditions_share_the_error_of_the_diameter(too_fine, tmp_path):
     mf.save(mf.fit(mf.ExclusionProcess.like(wells), wells, **QUICK), tmp_path / "fit.nc")
     result = mf.load(tmp_path / "fit.nc")
     own, given = (result[group]["proliferation_rate"] for group in ("posterior", "posterior_given_diameter"))
-    # Their slopes differ, and a draw that would leave the prior stays. But no draw moves them in opposite ways.
-    together = np.log(own / given).prod("condition")
-    assert together.min() >= 0 < together.median()
+    # With one diameter in each draw, their shifts have one ratio for smaller cells and another for larger ones.
+    shifts = np.log(own / given).to_numpy()[0]
+    first, second = shifts[(abs(shifts) > 1e-6).all(axis=1)].T
+    assert len(first) > 100
+    assert len(np.unique((first / second).round(4))) == 2
     assert set(mf.summary(result)["condition"]) == {"a", "b"}
