@@ -74,13 +74,18 @@ def whole_calls():
 
 #: Each part at an ordinary size, for cells that move about 2.5 µm a frame.
 ORDINARY = {
-    "CellDifferences": {"speed_spread": 0.4, "persistence_spread": 0.4, "speed_persistence_coupling": 0.5},
+    "CellDifferences": {
+        "speed_spread": 0.6,
+        "speed_saturation": 0.3,
+        "persistence_spread": 0.4,
+        "speed_persistence_coupling": 0.5,
+    },
     "Activity": {"activity_spread": 1, "activity_saturation": 0.3, "activity_time": 3},
     "Pauses": {"pause_share": 0.25, "pause_time": 2},
     "SteadySpeed": {"steadiness": 0.6},
     "Bias": {"drift_x": 0.8, "drift_y": -0.6},
     "WrongLinks": {"wrong_link_rate": 0.02, "wrong_link_reach": 15, "wrong_link_return": 0.4, "wrong_link_crowding": 2},
-    "Wobble": {"wobble": 1.5, "wobble_time": 0.5},
+    "Wobble": {"wobble": 1.5, "wobble_time": 0.5, "wobble_spread": 0.4},
 }
 
 
