@@ -254,10 +254,10 @@ class ExclusionProcess(CompiledModel):
     def parts_to_try(self, data: Any) -> Sequence[Any]:
         """The built-in parts for wells. Two are left out where the data could not tell them from slower rates.
 
-        Those are a lag, if there is one later image and there are no tracks, and death, unless counts fall.
+        Those are a lag, if there is only one later image, and death, unless counts fall.
         """
         schedule, present = _schedule_of(data), self._part_parameters()
-        can_show = {Lag: len(schedule.later_times[0]) > 1 or len(schedule.point_time) > 0, Death: counts_fall(data)}
+        can_show = {Lag: len(schedule.later_times[0]) > 1, Death: counts_fall(data)}
         kinds = [kind for kind in WELL_PARTS if can_show.get(kind, True)]
         return [kind() for kind in kinds if not any(name in present for name in kind.parameters)]
 

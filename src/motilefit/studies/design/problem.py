@@ -16,7 +16,6 @@ from ...data.units import Duration, to_hours
 from ...inference.entropy import entropy
 from ...inference.simulator import Simulator
 from ...models.base import as_row
-from ...models.lattice.exclusion import ExclusionProcess
 from ...running.job import Job, Task, Workers
 from ...running.seeds import Streams
 from ...running.threads import count_workers
@@ -26,6 +25,8 @@ from .assay import AssayDesign, LabCost, fisher_information
 from .spread import spread_of
 
 Range = tuple[int, int]
+#: A design's stage does not slip, and aligning the images of wells that are each seeded afresh would be very slow.
+_STATISTICS = ("cell_count", "robust_invasion_depth", "profile_decay", "robust_displacement")
 _MOST_FILLED = 0.8  # of the seeded sites
 _LEVELS = 10
 
@@ -58,7 +59,7 @@ class DesignProblem(Problem):
     microscope : dict, optional
         `rows`, `columns`, `cell_diameter`, `step` and `track_interval`, as for `ExclusionProcess`.
     statistics : list, optional
-        By default, those that `fit` uses for real wells.
+        By default the count, the depth and profile of invasion, and the length of tracks, on a stage that stays still.
     simulations : int
         Of one well, for each design.
     prior, seed, workers
@@ -101,7 +102,8 @@ class DesignProblem(Problem):
                 "below p_move = 1. Faster cells need a shorter step in microscope=."
             )
         self.card, self.tracked = simulator.card, example.simulate(truth, seed=0, progress=False)
-        self.statistics = select(ExclusionProcess.like(self.tracked).statistics if statistics is None else statistics)
+        usual = measurable(select(_STATISTICS), self.tracked.batch, None)
+        self.statistics = select(usual if statistics is None else statistics)
         if not isinstance(precision or {}, Mapping) or not set(precision or {}) <= set(self.card.rates):
             raise ValueError(f"precision is {precision!r}, but it must be a dict for some of {list(self.card.rates)}.")
         self.spread = None if spread is None else spread_of(spread, list(self.card.reported))

@@ -13,6 +13,7 @@ PRIOR_PROBABILITY = 0.25
 #: A subset is worth simulating if its best χ² is within this of the least.
 _PLAUSIBLE = 40.0
 _SUBSETS_AT_ONCE = 1024
+_INFORMED, _NEARLY_FLAT = 10.0, 0.1  # precisions, where that of the prior is 1
 
 
 class Evidence:
@@ -21,7 +22,8 @@ class Evidence:
     χ² is the squared length of ``residuals @ [1, *scores, *switches]``, in which a part that is off has scores of 0.
     """
 
-    def __init__(self, residuals: np.ndarray, owners: np.ndarray, needed: np.ndarray) -> None:
+    def __init__(self, residuals: np.ndarray, owners: np.ndarray, needed: np.ndarray, units: int) -> None:
+        self.units = units
         self.residuals, self.owners = np.asarray(np.linalg.qr(residuals, mode="r")), owners
         self.subsets = np.array(list(itertools.product(*([True] if sure else [False, True] for sure in needed))), bool)
         chunks = np.array_split(self.subsets, 1 + len(self.subsets) // _SUBSETS_AT_ONCE)
@@ -32,11 +34,21 @@ class Evidence:
     def _judged(self, subsets: np.ndarray) -> np.ndarray:
         """Each subset's least χ², with the prior's term, and its Occam factor on the same scale."""
         offsets, slopes, used = self._offsets(subsets), self._slopes, in_use(subsets, self.owners)
-        precision = np.eye(len(self.owners)) + slopes.T @ slopes * used[:, None] * used[..., None]
+        precision = np.diag(self._prior_precision) + slopes.T @ slopes * used[:, None] * used[..., None]
         pull, root = offsets @ slopes * used, np.linalg.cholesky(precision)
         explained = (np.linalg.solve(root, pull[..., None]) ** 2).sum(axis=(1, 2))
         complexity = 2 * np.log(np.diagonal(root, axis1=1, axis2=2)).sum(axis=1)
         return np.array([(offsets**2).sum(axis=1) - explained, complexity])
+
+    @property
+    def _prior_precision(self) -> np.ndarray:
+        """The prior of the base's parameters is nearly flat where the data inform them, if several wells have them.
+
+        Most rates lie low in their range, and a part that slows cells moves them towards its middle. Counted once for
+        every well, that gain alone would bring the part in.
+        """
+        informed = (self._slopes**2).sum(axis=0) > _INFORMED
+        return np.where((self.owners < 0) & informed & (self.units > 1), _NEARLY_FLAT, 1.0)
 
     @property
     def _slopes(self) -> np.ndarray:

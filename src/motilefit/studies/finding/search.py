@@ -82,7 +82,7 @@ class Search:
                 rows[number] = np.vstack([rows[number], self._simulate(unit, *more, streams.child(number))])
                 features = np.hstack([used[:, unit.columns], switches[:, ~needed]])
                 residuals.append(fit.refitted(features[kept], rows[number][kept]))
-            evidence = Evidence(self._joined(residuals, ~needed), self.owners, needed)
+            evidence = Evidence(self._joined(residuals, ~needed), self.owners, needed, len(self.units))
         return evidence
 
     def _table(self, evidence: Evidence, generator: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -103,7 +103,7 @@ class Search:
             lost = fit.whitened(by_part.mean(axis=1).filled(0))
             residuals.append(np.column_stack([fit.residuals[:, 0] + lost.sum(axis=1), fit.residuals[:, 1:], -lost]))
         free = np.ones(self.parts, bool)
-        return Evidence(self._joined(residuals, free), self.owners, ~free)
+        return Evidence(self._joined(residuals, free), self.owners, ~free, len(self.units))
 
     def _linearised(self, region: Normal, streams: Streams) -> list[Linearisation]:
         """Each unit's, with all of the parts."""
