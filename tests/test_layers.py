@@ -12,7 +12,7 @@ LAYERS = [
     *("inference", "abc", "pareto", "checks", "studies", "plots", "files"),
 ]
 MODELS = {name for name in motilefit.__all__ if motilefit.Model in getattr(getattr(motilefit, name), "__mro__", ())[1:]}
-SCRATCH_DESIGN = [("studies", "design", "assay"), ("studies", "design", "problem")]
+SCRATCH_DESIGN = [("studies", "design", "assay")]
 SOURCE = Path(motilefit.__file__).parent
 
 
