@@ -43,6 +43,9 @@ def conditions(effects: Any, *, var_names: Sequence[str] | None = None, ax: Any 
     settings = json.loads(tree.attrs["settings"])
     order.sort(key=lambda name: name != settings["control"])
     known = [str(name) for name, values in means.items() if values.notnull().any()]
+    if var_names is None:  # the wells' values of a quantity that could not be compared are mostly its prior's
+        compared = set(summary(effects).dropna(subset="estimate")["quantity"])
+        known = [name for name in known if name in compared] or known
     names, replicates = _chosen(var_names, known), list(dict.fromkeys(means["replicate"].to_numpy().tolist()))
     figure, grid = _axes(ax, len(names), (max(3.3, 1 + 0.45 * len(order)), 3.3))
     for axes, name in zip(grid, names, strict=True):
