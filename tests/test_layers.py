@@ -8,7 +8,7 @@ from pathlib import Path
 import motilefit
 
 LAYERS = [
-    *("running", "data", "io", "models", "parts", "stats", "results"),
+    *("running", "data", "words", "io", "models", "parts", "stats", "results"),
     *("inference", "abc", "pareto", "checks", "studies", "plots", "files"),
 ]
 MODELS = {name for name in motilefit.__all__ if motilefit.Model in getattr(getattr(motilefit, name), "__mro__", ())[1:]}
