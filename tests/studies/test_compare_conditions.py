@@ -5,7 +5,7 @@ import pytest
 import scipy.stats
 import xarray as xr
 from support.groups import labelled_tracks
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 import motilefit as mf
 from motilefit.results.effects import verdicts

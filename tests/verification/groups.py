@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import scipy.stats
 from support.shared import SHARED
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 import motilefit as mf
 from motilefit.inference.hierarchy.estimates import pool_measured

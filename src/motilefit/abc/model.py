@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyabc
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from ..inference.simulator import Simulator
 from ..models.base import as_row

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyabc
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from .._checks import whole_number
 from ..inference.prior import read_prior

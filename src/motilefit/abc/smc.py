@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyabc
 from scipy.stats import chi2
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from ..inference.pilot import Pilot
 from ..inference.simulator import Simulator

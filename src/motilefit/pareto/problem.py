@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pymoo.core.problem import Problem
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from .._checks import number_from_zero, whole_number
 from ..data.plain import as_batch

@@ -1,7 +1,9 @@
 """Assemble a posterior in the form that the installed ArviZ uses."""
 
+import functools
 import os
 import tempfile
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from typing import Any
@@ -106,17 +108,23 @@ def label_particles(card: ModelCard, chains: Sequence[Particles]) -> xr.Dataset:
     )
 
 
+@functools.cache
 def import_arviz() -> Any:
-    """ArviZ 0.23 notes the date in the user's cache folder as it is imported, and fails if it cannot."""
-    try:
-        return import_module("arviz")
-    except OSError:
-        usual = os.environ.get("XDG_CACHE_HOME", "")  # an empty value means the same as none
-        with tempfile.TemporaryDirectory() as os.environ["XDG_CACHE_HOME"]:
-            try:
-                return import_module("arviz")
-            finally:
-                os.environ["XDG_CACHE_HOME"] = usual
+    """ArviZ 0.23 warns once a day that version 1 is coming, which needs nothing of our users.
+
+    It notes the date in the user's cache folder as it does so, and fails if it cannot.
+    """
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", r"\s*ArviZ is undergoing", FutureWarning)
+        try:
+            return import_module("arviz")
+        except OSError:
+            usual = os.environ.get("XDG_CACHE_HOME", "")  # an empty value means the same as none
+            with tempfile.TemporaryDirectory() as os.environ["XDG_CACHE_HOME"]:
+                try:
+                    return import_module("arviz")
+                finally:
+                    os.environ["XDG_CACHE_HOME"] = usual
 
 
 def to_arviz(tree: xr.DataTree) -> Any:

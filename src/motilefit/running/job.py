@@ -11,7 +11,7 @@ from numbers import Number
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from .._checks import whole_number
 from .checkpoint import Checkpoint

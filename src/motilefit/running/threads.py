@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from .._checks import whole_number
 

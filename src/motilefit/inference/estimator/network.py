@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 _WIDTH, _DEPTH = 64, 6
 BATCH = 256

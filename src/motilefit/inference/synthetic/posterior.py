@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from ...running.seeds import Streams
 from ..simulator import Simulator

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 from scipy.stats import norm
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from ...inference.simulator import Simulator
 from ...results.cautions import cautions_about, limits_of

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pyabc
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from ..._checks import positive_number, whole_number
 from ...abc.foreign import PyabcModel, squared_distances

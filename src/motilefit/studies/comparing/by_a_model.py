@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import xarray as xr
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from ...inference.hierarchy.interface import Hierarchy, Populations, Roles
 from ...inference.hierarchy.normal import NormalHierarchy, scales_of

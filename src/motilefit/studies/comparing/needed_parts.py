@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from ...models.defaults import default_model, parts_to_compare
 from ...models.interface import ModelInterface

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pymoo.core.problem import Problem
 from scipy.stats import norm, t
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from ..._checks import positive_number, whole_number
 from ...data.units import Duration, to_hours

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from ...inference.simulator import Simulator
 from ...inference.synthetic.posterior import fit_synthetic

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from ..._checks import whole_number
 from ...abc.smc import QUANTILE, Chain, run_chain, target_tolerance

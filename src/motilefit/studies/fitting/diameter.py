@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 from scipy.spatial import KDTree
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from ...data.assay import Assay
 from ...data.lattice import MOST_SITES_A_SIDE, Lattice

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from ...inference.simulator import Simulator
 from ...inference.widening import Problem, pilot_alone
