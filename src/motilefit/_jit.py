@@ -1,15 +1,28 @@
-"""How our numba kernels are compiled and cached."""
+"""How our numba kernels are compiled and cached.
+
+Left to itself, numba optimises each function, turns it into machine code and wraps it for Python, and then does the
+first two again within every function above it. Here that is done once, for the function that Python calls. What
+that calls in turn is only translated for LLVM, and linked in.
+"""
 
 import functools
+import gc
 import hashlib
 import inspect
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import cgutils
+from numba.core import cgutils, compiler
+from numba.core.codegen import JITCodeLibrary
+from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic, is_jitted
+
+_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Unless these are given, numba takes them from whichever function happens to call first.
+_NOT_INHERITED = {"_nrt": True, "fastmath": False, "forceinline": False}
 
 
 def kernel(function: Callable[..., Any], *, also_uses: Sequence[Any] = (), **options: Any) -> Callable[..., Any]:
@@ -27,20 +40,16 @@ def kernel(function: Callable[..., Any], *, also_uses: Sequence[Any] = (), **opt
     )
     if foreign:
         function.__qualname__ += "_" + hashlib.sha256("".join(foreign).encode()).hexdigest()[:8]
-    njit: Any = functools.partial(numba.njit, nogil=True, error_model="numpy", **options)
-    try:
-        return njit(cache=not options.get("forceinline"))(function)
-    except RuntimeError:  # no writable cache folder
-        return njit()(function)
+    compiled = _Kernel(function, targetoptions=_OPTIONS | _NOT_INHERITED | options, pipeline_class=_Compiler)
+    with suppress(RuntimeError):  # no writable cache folder
+        compiled.enable_caching()
+    return compiled
 
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a helper that allocates nothing, keeps no reference counts, and dissolves into its callers.
 
-    The counts are atomic, so they are slow, and slower still on arrays that threads share. Were it not inlined, a
-    process that had just compiled would run another copy than one that read the cache, and their sums would differ
-    in the last bit. For the same reason it is cached only as a part of its callers: a copy read from the cache has
-    been optimised once more than a fresh one.
+    The counts are atomic, so they are slow, and slower still on arrays that threads share.
     """
     return kernel(function, forceinline=True, _nrt=False)
 
@@ -91,3 +100,66 @@ def is_ours(code: Any) -> bool:
 @functools.cache
 def _digest(path: str) -> str:
     return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+class _Kernel(CPUDispatcher):
+    """Python calls this as it would any of numba's functions. Compiled code calls an unfinished copy."""
+
+    targetctx: Any
+
+    @functools.cached_property
+    def _numba_type_(self) -> Any:
+        def call(typing_context: Any, *kinds: Any) -> Any:
+            callee = self._unfinished(kinds)
+
+            def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+                context.add_linking_libs([callee.library])
+                values = cgutils.unpack_tuple(builder, arguments[0], len(kinds))
+                return context.call_internal(builder, callee.fndesc, callee.signature, values)
+
+            return callee.signature.return_type(numba.types.StarArgTuple.from_types(kinds)), generate
+
+        call.__name__ = self.py_func.__name__
+        self._call = intrinsic(call)
+        self.typingctx.refresh()
+        return self.typingctx.resolve_value_type(self._call)
+
+    def _unfinished(self, kinds: tuple[Any, ...]) -> Any:
+        flags: Any = compiler.Flags()
+        self.targetdescr.options.parse_as_flags(flags, self.targetoptions)
+        flags.no_compile = flags.no_cpython_wrapper = True
+        library = _Unfinished(self.targetctx.codegen(), self.py_func.__name__)
+        return compiler.compile_extra(self.typingctx, self.targetctx, self.py_func, kinds, None, flags, {}, library)
+
+
+class _Unfinished(JITCodeLibrary):
+    """Code that is only ever linked into other code."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _Whole(JITCodeLibrary):
+    """A kernel with private copies of all that it calls, so that its last bits never depend on what ran before."""
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr":
+                function.linkage = "internal"
+        super()._optimize_final_module()
+
+
+class _Compiler(compiler.Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Whole(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        collecting = gc.isenabled()
+        gc.disable()  # it would search the compiler's millions of live objects again and again
+        try:
+            return super().compile_extra(function)
+        finally:
+            if collecting:
+                gc.enable()

@@ -110,7 +110,8 @@ def _address(effect: Callable[..., Any], fields: np.dtype, hook: str, checked: b
 
 @functools.cache
 def _compiler(effect: Callable[..., Any], checked: bool) -> Any:
+    """Python never calls an effect, and the code that would let it takes longer to compile than the effect."""
     if is_ours(effect):
-        return kernel(effect, also_uses=(own_values, many_normals))
+        return kernel(effect, also_uses=(own_values, many_normals), no_cpython_wrapper=True)
     # A cache on disk would not notice a change in the user's other functions or constants.
-    return numba.njit(nogil=True, error_model="numpy", boundscheck=checked)(effect)
+    return numba.njit(effect, error_model="numpy", boundscheck=checked, no_cpython_wrapper=True, no_cfunc_wrapper=True)
