@@ -114,4 +114,5 @@ def _compiler(effect: Callable[..., Any], checked: bool) -> Any:
     if is_ours(effect):
         return kernel(effect, also_uses=(own_values, many_normals), no_cpython_wrapper=True)
     # A cache on disk would not notice a change in the user's other functions or constants.
-    return numba.njit(effect, error_model="numpy", boundscheck=checked, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    options: Any = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(boundscheck=checked, **options)(effect)
