@@ -2,7 +2,7 @@
 
 It starts a cluster on this computer, and fits an assay that it simulates. Stop it at any time and run it again: it
 goes on from where it was. Run it with a larger --draws, and it simulates only the new ones. For SLURM, replace
-`LocalCluster` as the manual's page on long runs shows.
+`LocalCluster` as docs/results.md shows.
 """
 
 import argparse
