@@ -16,8 +16,11 @@ table = mf.reference_table(model, seed=2)
 posterior = table.posterior(observed)
 trials = mf.checks.rehearse(table)  # some of the table's own draws stand in for data whose truth is known
 sensitivity = mf.checks.tolerance(table, observed)
+estimates = mf.summary(posterior)
+estimates.insert(1, "truth", estimates["quantity"].map(truth))
 
 for question, answer in {
+    "What are the rates?": estimates,
     "Can the model reproduce the data?": mf.checks.goodness_of_fit(posterior),
     "Does the truth rank uniformly among the draws?": mf.checks.ranks(trials),
     "Do intervals cover as often as they claim?": mf.checks.coverage(trials),

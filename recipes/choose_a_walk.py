@@ -8,8 +8,6 @@ With no files given, it uses tracks that it simulates.
 import argparse
 from pathlib import Path
 
-import arviz as az
-
 import motilefit as mf
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -21,6 +19,7 @@ parser.add_argument("--draws", type=int, default=5000, help="simulations of each
 parser.add_argument("--output", type=Path, default=Path("choose_a_walk_results"), help="folder for the results")
 options = parser.parse_args()
 
+truth = None
 if options.files:
     tracks = mf.read_tracks(options.files, frame_interval=options.frame_interval, pixel_size=options.pixel_size)
 else:
@@ -35,7 +34,10 @@ walks = [kind.like(tracks, cell_diameter=options.cell_diameter) for kind in kind
 choice = mf.choose_model(walks, tracks, draws=options.draws, seed=1)
 best = choice.probabilities.index[0]
 posterior = choice.tables[best].posterior(tracks)  # from the same simulations; mf.fit is sharper and slower
-print(choice, f"The parameters of {best}:", az.summary(posterior).to_string(), sep="\n\n")
+table = mf.summary(posterior)
+if truth:
+    table.insert(1, "truth", table["quantity"].map(truth))
+print(choice, f"The parameters of {best}:", table.to_string(index=False, float_format="{:.3g}".format), sep="\n\n")
 
 mf.save(choice, options.output / "choice.nc")
 mf.save(posterior, options.output / "posterior.nc")

@@ -41,6 +41,7 @@ def wells_from_files():
     return assay.with_labels(condition=["control"] * len(options.control) + ["treated"] * len(options.treated))
 
 
+true_ratios = None
 sizes = {"cell_diameter": options.cell_diameter, "pixel_size": options.pixel_size}
 try:
     if options.tracks:
@@ -55,11 +56,15 @@ try:
         control = bench.simulate({"diffusivity": 500, "proliferation_rate": 0.05}, seed=options.seed)
         treated = bench.simulate({"diffusivity": 250, "proliferation_rate": 0.05}, seed=options.seed + 1)
         data = {"control": control, "treated": treated}
+        true_ratios = {"diffusivity": 0.5, "proliferation_rate": 1}
     result = mf.compare_conditions(data, control=options.control_name, seed=options.seed)
 except (OSError, ValueError) as error:
     parser.exit(1, f"{error}\n")
 
-print(mf.summary(result).to_string(index=False, float_format="{:.3g}".format))
+table = mf.summary(result)
+if true_ratios:
+    table.insert(2, "truth", table["quantity"].map(true_ratios))
+print(table.to_string(index=False, float_format="{:.3g}".format))
 options.output.mkdir(parents=True, exist_ok=True)
 mf.save(result, options.output / "comparison.nc")
 mf.plots.conditions(result).savefig(options.output / "conditions.png")

@@ -37,3 +37,4 @@ for added in (front_position, cells_by_band):
     posterior = table.posterior(observed, [mf.stats.cell_count, added])
     low, high = np.quantile(posterior.posterior["diffusivity"], [0.05, 0.95])
     print(f"cell_count and {added.name}: diffusivity is {low:.0f} to {high:.0f} µm²/h (90%)")
+print(f"The true diffusivity is {truth['diffusivity']} µm²/h.")

@@ -23,9 +23,9 @@ class StopAndGo(mf.Walk):
 
 
 truth = {"speed": 10, "turn_sd": 50, "pause_chance": 0.3}
-print(f"These tracks are simulated from StopAndGo, with {truth}.")
+print("These tracks are simulated from StopAndGo.")
 tracks = StopAndGo(replicates=2).simulate(truth, seed=1)
 
 quick = {"runs": 1, "generations": 20, "replicates": 1, "seed": 1}
 comparison = mf.compare_fronts([mf.calibrate(kind.like(tracks), tracks, **quick) for kind in (StopAndGo, mf.HomoCRW)])
-print(comparison, comparison.fronts["StopAndGo"], sep="\n\n")
+print(comparison, comparison.fronts["StopAndGo"], f"The truth is {truth}.", sep="\n\n")

@@ -25,7 +25,7 @@ observed = mf.ExclusionProcess(replicates=4).simulate(truth, seed=options.seed)
 
 model = mf.ExclusionProcess.like(observed)
 estimate = mf.data_cloning(model, observed, statistics=options.statistics, seed=options.seed)
-print(mf.studies.summary_table(estimate).loc[list(truth)].to_string())
+print(mf.studies.summary_table(estimate).loc[list(truth)].assign(truth=truth).to_string())
 print("The last stage's chains as they ran. Their spread is half of the uncertainty:")
 print(az.summary(mf.studies.cloning_stage(estimate, "clones_4"), var_names=list(truth), round_to=4).to_string())
 

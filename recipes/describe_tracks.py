@@ -20,6 +20,7 @@ parser.add_argument("--cell-diameter", type=float, default=0, help="in µm; with
 parser.add_argument("--output", type=Path, default=Path("describe_tracks_results"), help="folder for the results")
 options = parser.parse_args()
 
+truth = None
 if options.files:
     try:
         tracks = mf.read_tracks(options.files, frame_interval=options.frame_interval, pixel_size=options.pixel_size)
@@ -34,11 +35,15 @@ print(tracks)
 options.output.mkdir(parents=True, exist_ok=True)
 
 found = mf.find_model(tracks, cell_diameter=options.cell_diameter, seed=1)
-measured = mf.summary(mf.motility_profile(tracks))
-print(found, "Measured without a model:", measured.to_string(index=False, float_format="{:.3g}".format), sep="\n\n")
+fitted, measured = mf.summary(found.posterior), mf.summary(mf.motility_profile(tracks))
+if truth:
+    for estimates in (fitted, measured):
+        estimates.insert(1, "truth", estimates["quantity"].map(truth))
+print(found, "Measured without a model:", sep="\n\n")
+print(measured.to_string(index=False, float_format="{:.3g}".format, na_rep=""))
 
 mf.save(found, options.output / "model.nc")
-table = pd.concat([mf.summary(found.posterior).assign(source="model"), measured.assign(source="measured")])
+table = pd.concat([fitted.assign(source="model"), measured.assign(source="measured")])
 table.to_csv(options.output / "table.csv", index=False)
 simulated = found.simulate(seed=2)
 mf.plots.parts(found).savefig(options.output / "parts.png")

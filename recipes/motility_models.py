@@ -27,8 +27,8 @@ if options.files:
     except (OSError, ValueError) as error:
         parser.exit(1, f"{error}\n")
 else:
-    print("No files were given, so three movies are simulated from HeteroCRW, with cells that differ widely.")
     truth = dict(zip(mf.HeteroCRW().parameters, (6, 4, 1, 0.5, 40, 70, 15, 5), strict=True))
+    print(f"No files were given, so three movies of cells that differ are simulated from HeteroCRW, with {truth}.")
     tracks = mf.HeteroCRW(replicates=3).simulate(truth, seed=options.seed)
 print(tracks, mf.motility_profile(tracks, min_displacement=options.min_displacement), sep="\n")
 options.output.mkdir(parents=True, exist_ok=True)

@@ -34,5 +34,7 @@ if __name__ == "__main__":
 
     mf.save(table, "cluster_results/table.nc")
     intervals = table.posterior(observed).posterior.quantile([0.5, 0.05, 0.95])
-    for name in truth:
-        print("{}: {:.3g} (90% interval {:.3g} to {:.3g})".format(name, *intervals[name].values))
+    for name, value in truth.items():
+        print(
+            "{}: {:.3g} (90% interval {:.3g} to {:.3g}); the truth is {}".format(name, *intervals[name].values, value)
+        )

@@ -22,10 +22,10 @@ options = parser.parse_args()
 if options.files:
     tracks = mf.read_tracks(options.files, frame_interval=options.frame_interval, pixel_size=options.pixel_size)
 else:
-    print("No files were given, so two movies are simulated from the paper's InverseHeteroCRW fit.")
     walk = mf.InverseHeteroCRW(replicates=2)
-    published = (2.35, 4.45, 1.2, 3.1, 149, 51.6, 88.8, 0, 0.6)
-    tracks = walk.simulate(dict(zip(walk.parameters, published, strict=True)), seed=1)
+    truth = dict(zip(walk.parameters, (2.35, 4.45, 1.2, 3.1, 149, 51.6, 88.8, 0, 0.6), strict=True))
+    print(f"No files were given, so two movies are simulated from the paper's InverseHeteroCRW fit, {truth}.")
+    tracks = walk.simulate(truth, seed=1)
 options.output.mkdir(parents=True, exist_ok=True)
 
 profile = mf.motility_profile(tracks, min_displacement=options.min_displacement)

@@ -3,13 +3,14 @@
     python recipes/scratch_assay.py --field 1440 1900 --cell-diameter 24 --times "0 h" "18 h" "36 h" \\
         --well a_0h.csv a_18h.csv a_36h.csv --well b_0h.csv b_18h.csv b_36h.csv
 
-With no wells given, it fits wells that it simulates.
+With no wells given, it fits wells that it simulates, and prints their true rates beside the estimates.
 """
 
 import argparse
 from pathlib import Path
 
 import numpy as np
+from scipy.stats import zscore
 
 import motilefit as mf
 
@@ -22,6 +23,16 @@ parser.add_argument("--pixel-size", type=float, help="in µm, if the tables are 
 parser.add_argument("--seed", type=int, default=1)
 parser.add_argument("--output", type=Path, default=Path("scratch_assay_results"), help="folder for the results")
 options = parser.parse_args()
+
+
+def typical_plate(truth):
+    """Of 25 simulated plates, the middle one by how far its growth and invasion lie from the mean of all 25."""
+    bench = mf.studies.AssayDesign(scratch_rows=14, cells=220, times_h=(12, 24), replicates=6, tracked_cells=0)
+    plates = [bench.model(rows=36).simulate(truth, seed=25 * options.seed + number) for number in range(25)]
+    measured = [np.append(mf.stats.cell_count(plate), mf.stats.invasion_depth(plate)) for plate in plates]
+    distances = np.linalg.norm(zscore(measured), axis=1)
+    return plates[np.argsort(distances)[12]]
+
 
 truth = None
 if options.well:
@@ -38,19 +49,17 @@ if options.well:
         parser.exit(1, f"{error}\n")
 else:
     truth = {"diffusivity": 300, "proliferation_rate": 0.04}
-    print(f"No wells were given, so three are simulated with {truth}.")
-    monolayer = np.ones((50, 40), bool)
-    monolayer[15:35] = False
-    bench = mf.ExclusionProcess(
-        rows=50, columns=40, seeding=monolayer, cells=300, replicates=3, times=["12 h", "24 h"], tracked_cells=0
-    )
-    observed = bench.simulate(truth, seed=options.seed)
+    print(f"No wells were given, so a typical plate is simulated with {truth}.")
+    observed = typical_plate(truth)
 print(observed)
 options.output.mkdir(parents=True, exist_ok=True)
 
 model = mf.ExclusionProcess.like(observed)
 posterior = mf.fit(model, observed, seed=options.seed)
-print(mf.summary(posterior).round(4).to_string(index=False))
+table = mf.summary(posterior)
+if truth:  # the simulated wells all have the same rates, so their true spread is 0
+    table.insert(1, "truth", table["quantity"].map(truth).fillna(0))
+print(table.to_string(index=False, float_format="{:.3g}".format))
 
 mf.save(posterior, options.output / "posterior.nc")
 mf.plots.wells(observed).savefig(options.output / "wells.png")

@@ -29,4 +29,5 @@ for label, particles in (("before", before), ("after", after)):
     spread = np.sqrt(np.cov(particles["p_move"], aweights=weights))
     print(f"SD of p_move {label} adjustment: {spread:.4f}")
 
-print(az.summary(mf.abc.posterior(histories, adapter, seed=3), round_to=5).to_string())
+posterior = mf.abc.posterior(histories, adapter, seed=3)
+print(az.summary(posterior, var_names=list(truth), round_to=5).assign(truth=truth).to_string())

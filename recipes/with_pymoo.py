@@ -9,7 +9,7 @@ from pymoo.optimize import minimize
 import motilefit as mf
 
 truth = {"speed_mean": 7, "speed_sd": 3, "turn_mean": 90, "turn_sd": 50}
-print(f"These tracks are simulated, with {truth}.")
+print("These tracks are simulated.")
 tracks = mf.HomoCRW(replicates=3).simulate(truth, seed=1)
 
 walk = mf.HomoCRW.like(tracks)
@@ -21,4 +21,5 @@ front = result.algorithm.termination.validation_front
 scores = front.get("validation")
 best = dict(zip(walk.parameters, front[mf.pareto.LowestLambda()(scores)].X.round(1).tolist(), strict=True))
 print(f"{len(front)} solutions. The lowest lambda is {mf.pareto.Lambda()(scores):.4f}, at {best}.")
+print(f"The truth is {truth}.")
 print(f"KS distances that sampling noise alone would give:\n{problem.noise.round(3)}")

@@ -27,15 +27,19 @@ options = parser.parse_args()
 if options.doubling_time is not None and not options.doubling_time > 0:
     parser.error("--doubling-time must be above 0")
 
+TRUTH = {
+    "control": {"diffusivity": 800, "proliferation_rate": 0.04},
+    "drug": {"diffusivity": 400, "proliferation_rate": 0.04},
+}
+
 
 def simulated_plate():
-    print("No files were given, so a plate is simulated, at 800 µm²/h and 0.04/h. The drug halves the diffusivity.")
+    print("No files were given, so a plate is simulated. The drug halves the diffusivity.")
     first = {"wound_width_um": 600, "relative_wound_density": 0, "confluence": 50}
     errors, tables = {"width_noise": 0.02, "relative_density_noise": 0.01, "confluence_noise": 0.01}, []
-    for number, (condition, diffusivity) in enumerate([("control", 800), ("drug", 400)] * 3):
+    for number, (condition, rates) in enumerate([*TRUTH.items()] * 3):
         plan = pd.DataFrame({"well": f"B{number + 2}", "condition": condition, "time_h": range(0, 49, 3), **first})
         model = mf.ExclusionProcess.like(mf.read_curves(plan, field=(1500, 1000)))
-        rates = {"diffusivity": diffusivity, "proliferation_rate": 0.04}
         tables.append(model.simulate(rates | errors, seed=options.seed + number).to_dataframe())
     return mf.read_curves(pd.concat(tables), field=(1500, 1000))
 
@@ -57,7 +61,10 @@ except (OSError, ValueError) as error:
 options.output.mkdir(parents=True, exist_ok=True)
 for name, result in {"rates": posterior, "effects": effects}.items():
     if result is not None:
-        print(mf.summary(result).to_string(index=False, float_format="{:.3g}".format))
+        table = mf.summary(result)
+        if result is posterior and not options.files:
+            table.insert(2, "truth", [TRUTH[row.condition].get(row.quantity) for row in table.itertuples()])
+        print(table.to_string(index=False, float_format="{:.3g}".format, na_rep=""))
         mf.save(result, options.output / f"{name}.nc")
 mf.plots.curves(posterior, curves).savefig(options.output / "curves.png")
 mf.plots.well_estimates(posterior).savefig(options.output / "wells.png")

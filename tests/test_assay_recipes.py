@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import motilefit as mf
@@ -6,7 +8,7 @@ import motilefit as mf
 @pytest.mark.arviz
 def test_scratch_assay_recovers_what_it_simulated(run_recipe, tmp_path, capsys):
     names = run_recipe("scratch_assay.py")
-    assert "simulated" in capsys.readouterr().out
+    assert re.search(r"truth +estimate.*\n +diffusivity +300 ", capsys.readouterr().out)
     saved = mf.load(tmp_path / "scratch_assay_results/posterior.nc")
     line = mf.summary(saved, level=0.999).set_index("quantity")
     for name, truth in names["truth"].items():
