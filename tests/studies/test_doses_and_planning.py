@@ -40,6 +40,16 @@ def test_a_half_maximal_dose_is_given_only_where_the_doses_reach_it(dosed, tmp_p
     assert np.isnan(untouched["half_maximal_dose"])
 
 
+def test_a_vehicle_with_a_concentration_is_the_dose_of_zero():
+    rows = [{"condition": "DMSO", "dose": "0.1 %", "speed": 1}] + [
+        {"condition": "drug", "dose": f"{dose} µM", "speed": 0.3 + 0.7 / (1 + dose)} for dose in (1 / 3, 1, 3, 9)
+    ]
+    tracks = labelled_tracks([row | {"replicate": day} for day in (1, 2, 3) for row in rows])
+    effects = mf.compare_conditions(tracks, control="DMSO", seed=1, progress=False)
+    assert mf.summary(effects)["condition"][0] == "drug, 0.333333 µM"
+    assert mf.studies.dose_response(effects).set_index(["series", "quantity"]).loc[("drug", "speed"), "responds"]
+
+
 @pytest.mark.parametrize("plot", [mf.plots.conditions, mf.plots.effects, mf.plots.doses])
 def test_each_figure_draws_on_its_own_axes_or_the_users(dosed, plot):
     assert len(plot(dosed).axes) == 5

@@ -72,6 +72,7 @@ def _in_common_units(doses: list[tuple[float | None, str | None]]) -> list[tuple
     def converted(dose: float | None, unit: str | None) -> tuple[float | None, str | None]:
         if dose is None or unit not in scaled or (common := commonest[scaled[unit][1]]) == unit:
             return dose, unit
-        return float(f"{dose * 10.0 ** (_PREFIXES[scaled[unit][0]] - _PREFIXES[scaled[common][0]]):.12g}"), common
+        return dose * 10.0 ** (_PREFIXES[scaled[unit][0]] - _PREFIXES[scaled[common][0]]), common
 
-    return [converted(*dose) for dose in doses]
+    # Doses become part of the conditions' names, and a plate map writes a third of 10 µM with 17 digits.
+    return [(dose and float(f"{dose:.6g}"), unit) for dose, unit in (converted(*each) for each in doses)]

@@ -56,6 +56,7 @@ def dose_response(effects: Any, *, level: float = 0.95) -> pd.DataFrame:
     """Each quantity's half-maximal dose and greatest effect, from `compare_conditions` on data that have doses.
 
     A series of doses starts from its own dose of 0 or, if it has none, from the control. It needs three more.
+    A control that has only one concentration, such as 0.1% DMSO, counts as a dose of 0.
 
     Returns
     -------
@@ -114,6 +115,8 @@ def dose_curves(effects: Any) -> list[DoseCurve]:
 
 
 def _series(labels: pd.DataFrame, control: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    if (labels["series"] == labels.loc[control, "series"]).sum() == 1:  # a vehicle, such as 0.1% DMSO, has no drug
+        labels = labels.assign(dose=labels["dose"].mask(labels.index == control, 0.0))
     for name, rows in labels.dropna(subset="dose").sort_values("dose").groupby("series", sort=False):
         if rows["dose"][rows["dose"] > 0].duplicated().any():
             raise ValueError(
