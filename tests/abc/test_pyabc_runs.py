@@ -67,7 +67,7 @@ def test_batch_weights_equal_pyabcs():
     prior = pyabc.Distribution(a=pyabc.RV("norm", 0, 2), b=pyabc.RV("uniform", -9, 18))
     transition = pyabc.MultivariateNormalTransition()
     transition.fit(pd.DataFrame(generator.normal(size=(50, 2)) @ [[1, 1], [0, 0.3]], columns=["a", "b"]), np.r_[1:51.0])
-    proposal = FromPopulation(read_prior(prior, names, {}), transition, names)
+    proposal = FromPopulation.of_transition(read_prior(prior, names, {}), transition, names)
     theta = proposal.draw(20, generator)
     points = [pyabc.Parameter(dict(zip(names, row, strict=True))) for row in theta]
     theirs = np.array([prior.pdf(point) / transition.pdf(point) for point in points])

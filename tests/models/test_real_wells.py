@@ -1,5 +1,6 @@
 """What the model of real wells makes of their counts."""
 
+import dataclasses
 import json
 
 import numpy as np
@@ -37,6 +38,13 @@ def test_the_counting_error_is_what_chance_births_leave_unexplained(images):
     # The estimate of a variance from 200 wells has a relative error of a tenth.
     assert counting_error_of(grown(np.full(200, 0.03), 0.03, images)) == pytest.approx(0.03, rel=0.25)
     assert counting_error_of(grown(np.full(200, 0.03), 0, images)) < 0.012
+
+
+def test_a_real_well_with_no_replicate_is_allowed_miscounts_and_a_simulated_one_is_not():
+    simulated = counted([(900, 1200)])
+    off_the_lattice = dataclasses.replace(simulated, lattice=Lattice(70, 70, 1200, 1200))
+    assert counting_error_of(simulated) == 0
+    assert counting_error_of(off_the_lattice) == 0.05
 
 
 def test_other_rates_and_other_conditions_are_not_miscounts():

@@ -1,7 +1,7 @@
 """Where a generation's candidates come from, and what they weigh, for whole batches."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyabc
@@ -13,10 +13,10 @@ _PAIRS_AT_ONCE = 2_000_000
 
 
 class PyabcPrior(pyabc.DistributionBase):
-    """One of our priors, for pyabc."""
+    """One of our priors, for pyabc. `BatchSampler` draws the first generation from `start`, if that is given."""
 
-    def __init__(self, prior: Prior, parameters: Sequence[str]) -> None:
-        self.prior, self.parameters = prior, parameters
+    def __init__(self, prior: Prior, parameters: Sequence[str], start: "Proposal | None" = None) -> None:
+        self.prior, self.parameters, self.start = prior, parameters, start or FromPrior(prior)
 
     def rvs(self, *args: Any, **kwargs: Any) -> pyabc.Parameter:
         generator = np.random.default_rng(np.random.randint(2**32, size=4, dtype=np.uint32))  # noqa: NPY002
@@ -38,15 +38,16 @@ class FromPrior:
 
 
 class FromPopulation:
-    """The mixture of Gaussians that a fitted `pyabc.MultivariateNormalTransition` stands for.
+    """A mixture of Gaussians with one covariance, cut to the prior. Raises `LinAlgError` if that is singular."""
 
-    Raises `LinAlgError` if its covariance is singular.
-    """
+    def __init__(self, prior: Prior, centres: np.ndarray, shares: np.ndarray, covariance: np.ndarray) -> None:
+        self.prior, self.centres, self.shares, self.root = prior, centres, shares, np.linalg.cholesky(covariance)
 
-    def __init__(self, prior: Prior, transition: Any, names: Sequence[str]) -> None:
+    @classmethod
+    def of_transition(cls, prior: Prior, transition: Any, names: Sequence[str]) -> Self:
+        """The mixture that a fitted `pyabc.MultivariateNormalTransition` stands for."""
         order = [list(transition.X.columns).index(name) for name in names]  # pyabc's order is alphabetical
-        self.prior, self.centres, self.shares = prior, transition.X.to_numpy()[:, order], transition.w
-        self.root = np.linalg.cholesky(transition.cov[np.ix_(order, order)])
+        return cls(prior, transition.X.to_numpy()[:, order], transition.w, transition.cov[np.ix_(order, order)])
 
     def draw(self, count: int, generator: np.random.Generator) -> np.ndarray:
         theta = np.empty((0, len(self.root)))
@@ -58,8 +59,14 @@ class FromPopulation:
 
     def weights(self, theta: np.ndarray) -> np.ndarray:
         """The prior's density over the mixture's, scaled to a mean of 1."""
+        weights = self.prior.density(theta) / self.density(theta)
+        return weights / weights.mean()
+
+    def density(self, theta: np.ndarray) -> np.ndarray:
+        """On a scale on which each Gaussian peaks at its share."""
         points, centres = (np.linalg.solve(self.root, x.T).T for x in (theta, self.centres))
         parts = np.array_split(points, 1 + len(points) * len(centres) // _PAIRS_AT_ONCE)
-        mixture = np.concatenate([np.exp(-cdist(part, centres, "sqeuclidean") / 2) @ self.shares for part in parts])
-        weights = self.prior.density(theta) / mixture
-        return weights / weights.mean()
+        return np.concatenate([np.exp(-cdist(part, centres, "sqeuclidean") / 2) @ self.shares for part in parts])
+
+
+Proposal = FromPrior | FromPopulation

@@ -17,7 +17,7 @@ from ..running.threads import count_workers
 from .distance import MADDistance
 from .internals import keeps_statistics
 from .model import Model
-from .proposals import FromPopulation, FromPrior, PyabcPrior
+from .proposals import FromPopulation, PyabcPrior
 
 _SMALLEST_ROUND, _LARGEST_ROUND = 64, 20_000
 
@@ -137,8 +137,11 @@ class _Generation:
             keys = by_parameter({key: key for key in given.rvs()}, card.parameters, card.rates)
         self.names, factors = zip(*(keys[name] for name in card.parameters), strict=True)
         self.factors = np.array(factors)
-        prior = given.prior if isinstance(given, PyabcPrior) else read_prior(given, self.names, {})
-        self.proposal = FromPrior(prior) if t <= 0 else FromPopulation(prior, parts.transitions[0], self.names)
+        if not isinstance(given, PyabcPrior):
+            given = PyabcPrior(read_prior(given, self.names, {}), self.names)
+        self.proposal = given.start
+        if t > 0:
+            self.proposal = FromPopulation.of_transition(given.prior, parts.transitions[0], self.names)
 
     @classmethod
     def if_possible(cls, parts: Any, t: int, calibrating: bool) -> "_Generation | None":

@@ -17,11 +17,11 @@ from .distance import MADDistance
 from .history import adjust_population
 from .internals import start_in_memory
 from .model import Model
-from .proposals import PyabcPrior
+from .proposals import FromPopulation, PyabcPrior
 from .sampler import BatchSampler
 
 QUANTILE = 0.2
-_LEAST_TARGET, _ACCEPTANCE_AT_TARGET = 0.7, 0.115
+_LEAST_TARGET, ACCEPTANCE_AT_TARGET = 0.7, 0.115
 _LEAST_ACCEPTANCE = 0.02
 _MOST_GENERATIONS = 20
 
@@ -40,7 +40,7 @@ def target_tolerance(parameters: int) -> float:
     A smaller one costs many simulations and gains nothing that the adjustment does not give. It rises with the
     number of parameters so as to accept a steady share of proposals, whose summaries have a variance of about 4.
     """
-    return max(_LEAST_TARGET, float(np.sqrt(4 * chi2.ppf(_ACCEPTANCE_AT_TARGET, parameters) / parameters)))
+    return max(_LEAST_TARGET, float(np.sqrt(4 * chi2.ppf(ACCEPTANCE_AT_TARGET, parameters) / parameters)))
 
 
 def run_chain(
@@ -55,18 +55,18 @@ def run_chain(
 ) -> Chain:
     goal, model = target_tolerance(len(simulator.card.parameters)), _LearnedModel(simulator, pilot, observed)
     sampler = BatchSampler(seed=seed, workers=simulator.threads, max_simulations=budget, progress=bar)
-    distances = np.sqrt((pilot.offsets**2).mean(axis=1))
+    start, chances = _start_from(pilot)
     target = {"summaries": np.zeros(len(simulator.card.parameters))}
     with _quiet_pyabc():
         abc = pyabc.ABCSMC(
             model,
-            PyabcPrior(pilot.prior, simulator.card.parameters),
+            PyabcPrior(pilot.prior, simulator.card.parameters, start),
             MADDistance(scales={"summaries": 1.0}),
             population_size=particles,
             # As wide as the population. With pyabc's narrower default the weights are erratic, and in nine
             # dimensions a few particles take them all.
             transitions=pyabc.MultivariateNormalTransition(bandwidth_selector=lambda size, dimension: 1.0),
-            eps=_DownToTarget(distances, goal, least_acceptance=2 * particles / budget),
+            eps=_DownToTarget(pilot.distances, chances, goal, least_acceptance=2 * particles / budget),
             sampler=sampler,
         )
         history = start_in_memory(abc, target)
@@ -85,6 +85,21 @@ def run_chain(
     return Chain(adjusted, tolerance, last + 1, sampler.simulations, spent)
 
 
+def _start_from(pilot: Pilot) -> tuple[FromPopulation, np.ndarray]:
+    """The first proposal, for which the pilot's nearest draws serve as a generation that has been paid for.
+
+    The array weighs all of the pilot's draws so that they stand for draws from that proposal.
+    """
+    centres = pilot.theta[pilot.nearest]
+    covariance = np.atleast_2d(np.cov(centres.T))
+    start = FromPopulation(pilot.prior, centres, np.full(len(centres), 1 / len(centres)), covariance)
+    density = start.density(pilot.theta)
+    # In many dimensions a centre's own Gaussian would outweigh all the others, and make the nearest draws look likely.
+    density[pilot.nearest] -= 1 / len(centres)
+    chances = np.maximum(density, 1e-300) / pilot.prior.density(pilot.theta)
+    return start, chances / chances.sum()
+
+
 class _LearnedModel(Model):
     """Its one statistic is the learned summaries, less those that the pilot aims at."""
 
@@ -100,10 +115,11 @@ class _LearnedModel(Model):
 class _DownToTarget(pyabc.QuantileEpsilon):
     """A last small step would cost a whole generation, so it is taken along with the one before."""
 
-    def __init__(self, distances: np.ndarray, goal: float, least_acceptance: float) -> None:
-        super().__init__(initial_epsilon=max(float(np.quantile(distances, QUANTILE)), goal), alpha=QUANTILE)
+    def __init__(self, distances: np.ndarray, chances: np.ndarray, goal: float, least_acceptance: float) -> None:
+        first = float(np.quantile(distances, QUANTILE, weights=chances, method="inverted_cdf"))
+        super().__init__(initial_epsilon=max(first, goal), alpha=QUANTILE)
         # The budget must fill the first generation, or the run would have no result.
-        self.goal, self.may_start_at_goal = goal, (distances <= goal).mean() >= least_acceptance
+        self.goal, self.may_start_at_goal = goal, chances[distances <= goal].sum() >= least_acceptance
 
     def __call__(self, t: int) -> float:
         tolerance = super().__call__(t)

@@ -13,10 +13,13 @@ from .estimator.support import Support
 from .prior import Prior
 from .simulator import Simulator
 
-_MOST_ROUNDS = 14
-_NEAREST = 150
+_MOST_ROUNDS, _USUAL_ROUNDS = 20, 4
+_DRAWS_A_PARAMETER = 150
+#: The next box is drawn around the nearest one in `_ONE_IN` of the draws, and at most `_NEAREST` of them.
+_NEAREST, _ONE_IN = 150, 8
 _MARGIN = 0.25
-_SETTLED_SHIFT = 0.3  # in SDs, on average over the parameters
+#: A box has settled when it keeps this share of its volume, and the estimates move by less than this many SDs.
+_KEPT_VOLUME, _SETTLED_SHIFT = 0.6, 0.5
 _OUTERMOST = 0.005
 _RIDGE, _THINNEST_RIDGE = 0.25, 0.01  # variances of a combination, where each parameter's is 1
 
@@ -25,14 +28,16 @@ class Pilot(NamedTuple):
     prior: Prior  # cut to the region
     summaries: LearnedSummaries
     aim: np.ndarray  # the summaries to aim at, less those of the data
-    offsets: np.ndarray  # the summaries of the draws in the region, less those aimed at
-    defined: float  # the share of those draws whose statistics are defined
+    theta: np.ndarray  # the draws in the region whose statistics are defined
+    distances: np.ndarray  # the root mean square of those draws' offsets
+    nearest: np.ndarray  # the places of the draws that are nearest to the data
+    defined: float  # the share of the draws in the region whose statistics are defined
     simulations: int
     draws: np.ndarray  # a rough posterior
     is_last: bool
 
     def offsets_of(self, rows: np.ndarray, observed: np.ndarray, generator: np.random.Generator) -> np.ndarray:
-        """As `offsets`, for other simulations."""
+        """The summaries of simulations, less those that are aimed at."""
         known = np.isfinite(observed)
         return self.summaries.offsets(rows[:, known], observed[known], generator) - self.aim
 
@@ -42,9 +47,7 @@ def pilot_rounds(
 ) -> Iterator[Pilot]:
     """Simulate in a box, shrink the box around the draws nearest to the data, and repeat until it settles."""
     known, prior = np.isfinite(observed), simulator.prior
-    usual = int(min(np.clip(15 * known.sum(), 2000, 10_000), budget // 2))
-    # Noise in the learned summaries shifts all chains alike, where R-hat cannot see it, so it must be small.
-    final = int(np.clip(100 * known.sum(), 4000, 20_000))
+    usual, final = _sizes_of_rounds(simulator, observed, budget)
     theta, rows, settled = np.empty((0, len(prior.bounds))), np.empty((0, known.sum())), False
     earlier = prior.sample(_NEAREST, streams.child("pilot").generator())
     for round_ in range(_MOST_ROUNDS):
@@ -68,15 +71,34 @@ def pilot_rounds(
         # A summary that no simulation reaches, as when counts fall, would swamp the others. So it is taken to lie at
         # the edge of what can be reached.
         aim = np.clip(0, *np.quantile(offsets, [_OUTERMOST, 1 - _OUTERMOST], axis=0))
-        near = nearest(squared_lengths(offsets - aim), min(_NEAREST, len(offsets) // 2))
+        distances = np.sqrt(squared_lengths(offsets - aim) / len(aim))
+        near = nearest(distances, min(_NEAREST, len(offsets) // (2 if last else _ONE_IN)))
         kept, support = theta[usable][near], Support(simulator.prior.bounds)
         (draws,) = adjust(kept[None], offsets[None, near] - aim, np.ones((1, len(near))), support, "bounded", learned)
-        yield Pilot(prior, learned.of(0), aim, offsets - aim, usable.sum() / inside.sum(), len(theta), draws, last)
+        defined = usable.sum() / inside.sum()
+        yield Pilot(prior, learned.of(0), aim, theta[usable], distances, near, defined, len(theta), draws, last)
         if last:
             return
         box = simulator.prior.within(_box(kept, shifts[near]))
         settled = _has_kept_its_size(box.bounds, prior.bounds) and _has_stayed(draws, earlier)
         prior, earlier = box, draws
+
+
+def usual_cost_of_pilot(simulator: Simulator, observed: np.ndarray, budget: int) -> int:
+    """About how many simulations it will take."""
+    usual, final = _sizes_of_rounds(simulator, observed, budget)
+    return min(_USUAL_ROUNDS * usual // 2 + final, budget)
+
+
+def _sizes_of_rounds(simulator: Simulator, observed: np.ndarray, budget: int) -> tuple[int, int]:
+    """How many draws the box holds in an early round, and in the last.
+
+    Early rounds need only be rough, and they are dear: fast cells that fill a well take the longest to simulate. But
+    noise in the last round's summaries shifts all chains alike, where R-hat cannot see it, so it must be small.
+    """
+    statistics, parameters = int(np.isfinite(observed).sum()), len(simulator.card.parameters)
+    usual = min(max(15 * statistics, _DRAWS_A_PARAMETER * max(parameters, 2)), 10_000, budget // 2)
+    return usual, min(max(100 * statistics, 1000 * min(max(parameters, 2), 4)), 20_000)
 
 
 def _across_ridges(residuals: np.ndarray) -> np.ndarray:
@@ -101,8 +123,7 @@ def _box(near: np.ndarray, shifts: np.ndarray) -> np.ndarray:
 
 
 def _has_kept_its_size(box: np.ndarray, earlier: np.ndarray) -> bool:
-    """Whether the box has kept over half of its volume."""
-    return bool(np.prod(np.minimum(np.ptp(box, axis=1) / np.ptp(earlier, axis=1), 1)) > 0.5)
+    return bool(np.prod(np.minimum(np.ptp(box, axis=1) / np.ptp(earlier, axis=1), 1)) > _KEPT_VOLUME)
 
 
 def _has_stayed(draws: np.ndarray, earlier: np.ndarray) -> bool:

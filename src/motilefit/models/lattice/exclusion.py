@@ -151,7 +151,7 @@ class ExclusionProcess(CompiledModel):
             widens that prior, and shortens the step, if the data need it. With a step of your own it does not.
         counting_error : float, optional
             The relative SD of an image's count of cells, which simulated images are given too. By default it is
-            estimated from the scatter between wells, up to 0.05.
+            estimated from the scatter between wells, up to 0.05, and a real well that has no replicate gets 0.05.
         """
         if isinstance(observed, Curves):
             if step is not None or counting_error is not None:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from tqdm import tqdm
 
 from ..._checks import whole_number
-from ...abc.smc import QUANTILE, Chain, run_chain, target_tolerance
-from ...inference.pilot import Pilot
+from ...abc.smc import ACCEPTANCE_AT_TARGET, QUANTILE, Chain, run_chain, target_tolerance
+from ...inference.pilot import Pilot, usual_cost_of_pilot
 from ...inference.widening import Problem
 
 FEWEST_PARTICLES = 25
@@ -33,6 +33,15 @@ class Effort(NamedTuple):
     @property
     def pilot_budget(self) -> int:
         return int(_PILOT_SHARE * self.max_simulations)
+
+    @property
+    def draws(self) -> int:
+        return self.chains * self.particles
+
+    def usual_cost(self, problem: Problem) -> int:
+        """About how many simulations a pilot and the chains will take, for the progress bar."""
+        pilot = usual_cost_of_pilot(problem.simulator, problem.observed, self.pilot_budget)
+        return min(pilot + round(self.draws / ACCEPTANCE_AT_TARGET), self.max_simulations)
 
 
 def run_chains(problem: Problem, pilot: Pilot, effort: Effort, bar: tqdm) -> list[Chain]:

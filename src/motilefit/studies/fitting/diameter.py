@@ -10,21 +10,21 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
-from scipy.spatial import KDTree
 from tqdm import tqdm
 
 from ...data.assay import Assay
 from ...data.lattice import MOST_SITES_A_SIDE, Lattice
+from ...data.packing import irregularity, is_on_a_lattice
 from ...inference.estimator.learning import learn_offsets
 from ...inference.simulator import Simulator
 from ...results.replicates import GIVEN_DIAMETER
+from ...running.progress import expect
 from ...stats.tracking import measurable
 from .plates import can_mirror
 from .wells import single_wells, streams_for
 
-#: The SD of the log of a diameter that the images do not confirm, and the least that is worth allowing for.
-DOUBT, _LEAST_DOUBT = 0.2, 0.04
-_TOUCHING = 1.35  # diameters, which leaves out the diagonal neighbours of a lattice
+#: The SD of the log of a diameter that the images do not confirm.
+DOUBT = 0.2
 _TRIED = 0.22  # how far the log of the diameter is moved to find its effect
 _FULLEST = 0.9  # the share of a lattice's sites that an image may fill
 _SIMULATIONS, _SPREAD_OF_RATES, _LARGEST_EFFECT = 400, 0.3, 2.0
@@ -32,13 +32,7 @@ _SIMULATIONS, _SPREAD_OF_RATES, _LARGEST_EFFECT = 400, 0.3, 2.0
 
 def doubt_about_diameter(observed: Assay) -> float:
     """The SD of the log of the diameter. It is less than `DOUBT` only if cells that touch are that very far apart."""
-    images = [image for well in observed.wells for image in (well.initial, well.final) if len(image.x) > 1]
-    points = [np.column_stack([image.x, image.y]) for image in images]
-    nearest = (
-        np.concatenate([[], *(KDTree(own).query(own, [2])[0].ravel() for own in points)]) / observed.lattice.spacing
-    )
-    touching = nearest[nearest < _TOUCHING]
-    return min(3 * float(np.median(abs(touching - 1))), DOUBT) if len(touching) else DOUBT
+    return min(3 * irregularity(observed), DOUBT)
 
 
 def with_doubt_about_diameter(
@@ -50,13 +44,15 @@ def with_doubt_about_diameter(
     """
     if not isinstance(observed, Assay) or not simulator.card.rates or not simulator.model.replicates_vary(observed):
         return groups
-    if (doubt := doubt_about_diameter(observed)) < _LEAST_DOUBT or not can_mirror(simulator, observed):
+    if is_on_a_lattice(observed) or not can_mirror(simulator, observed):
         return groups
-    wells = {well.names[0]: well for well in single_wells(observed)}
+    doubt, wells = doubt_about_diameter(observed), {well.names[0]: well for well in single_wells(observed)}
     if "wells" in groups:
         fits = [(wells[name], groups["wells"].sel(well=name)) for name in groups["wells"]["well"].to_numpy()]
     else:
         fits = [(observed, groups["posterior"])]
+    bar.set_description_str("Trying other diameters", refresh=False)
+    expect(bar, 3 * _SIMULATIONS * len(fits))
     slopes = xr.DataArray([_slopes(simulator, *fit, bar) for fit in fits], dims=("well", "side", "parameter"))
     of_population = slopes.mean("well")
     if "condition" in groups["posterior"].dims:

@@ -10,7 +10,7 @@ from ...models.interface import ModelInterface
 from ...results.cautions import warn_of
 from ...results.posterior import PRIOR_DRAWS, assemble, posterior_groups
 from ...running.job import Job, Workers
-from ...running.progress import progress_bar
+from ...running.progress import expect, progress_bar
 from ...running.storage import PathLike
 from .chains import Effort, about_stopping, run_chains
 from .diameter import with_doubt_about_diameter
@@ -36,7 +36,8 @@ def fit(
     """Estimate a model's parameters with pyabc's ABC-SMC.
 
     A pilot finds the region that matches the data and learns one summary for each parameter there. Each chain
-    then runs until its tolerance is below the summaries' own noise, and is regression-adjusted within the prior.
+    starts from the pilot's nearest draws, runs until its tolerance is below the summaries' own noise, and is
+    regression-adjusted within the prior.
 
     Two or more real wells are each fitted in that way, and the result is for the cell line that they came from.
     Wells that are labelled with several conditions get a population for each, along an axis `condition`. Wells of
@@ -109,6 +110,7 @@ def _fit_whole(
     problem: Problem, prior: Any, effort: Effort, bar: tqdm
 ) -> tuple[Simulator, dict[str, Any], list[str], dict[str, Any]]:
     """The simulator that was used in the end, and the result's groups, cautions and settings."""
+    expect(bar, effort.usual_cost(problem) + effort.draws)
     problem, pilot = pilot_alone(problem, prior, effort.pilot_budget, bar)
     bar.set_description_str("Chains", refresh=False)
     (simulator, _, streams), runs = problem, run_chains(problem, pilot, effort, bar)

@@ -12,6 +12,7 @@ from ...inference.simulator import Simulator
 from ...inference.widening import Problem, run_pilots
 from ...models.base import by_parameter
 from ...models.interface import ModelInterface
+from ...running.progress import expect
 from ...running.seeds import Streams
 from ...stats.base import Statistic
 from ...stats.tracking import measurable
@@ -93,9 +94,11 @@ def fit_plates(
     if all(map(has_likelihood, problems)):
         fits = _by_likelihood(wells, problems, each, bar)
     else:
+        expect(bar, sum(each.usual_cost(problem) + effort.draws for problem in problems))
         fits = _by_abc(wells, *run_pilots(first.model, prior, problems, pose, each.pilot_budget, bar), each, bar)
 
     bar.set_description_str("Predicting", refresh=False)
+    expect(bar, len(wells) * effort.draws)
     fitted = {}
     for name in plates:
         own = [fit for well, fit in zip(wells, fits, strict=True) if well.condition == name]

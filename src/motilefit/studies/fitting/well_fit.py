@@ -18,6 +18,7 @@ from ...inference.widening import Problem
 from ...models.interface import Likelihood
 from ...results.particles import Particles
 from ...running.job import Task
+from ...running.progress import progress_bar
 from ...stats.selection import select
 from .chains import Effort
 
@@ -80,10 +81,9 @@ def fit_exactly(wells: Mapping[int, tuple[Plate, Problem]], effort: Effort, bar:
     each = [(own.streams.path, [f"{value:.4g}" for value in own.simulator.prior.middle()]) for own in problems.values()]
     label = (first.job.number(), *effort, each)
     task = Task(partial(_sample_wells, problems, effort), label, 1 + int(np.prod(shape)))
-    bar.set_description_str("Fitting", refresh=False)
-    unit, bar.unit = getattr(bar, "unit", ""), " wells"
-    rows = first.job.run(task, np.array(list(wells)), threads=first.threads, bar=bar)
-    bar.unit, fits = unit, {}
+    with progress_bar("Fitting", len(wells), show=not bar.disable, unit="wells") as of_wells:
+        rows = first.job.run(task, np.array(list(wells)), threads=first.threads, bar=of_wells)
+    fits = {}
     for (number, (data, problem)), row in zip(wells.items(), rows, strict=True):
         chains = [Particles(x, x, np.ones(len(x)), np.zeros(len(x))) for x in row[1:].reshape(shape)]
         runs = [Chain(particles, 0.0, 1, 0, out_of_budget=False) for particles in chains]

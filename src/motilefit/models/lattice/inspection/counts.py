@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from ....data.assay import Assay
+from ....data.packing import is_on_a_lattice
 from ....data.wells import Snapshot
 
 #: The SD of the log of a count is taken to be at most this, and more scatter to be real.
@@ -42,10 +43,14 @@ def counting_error_of(observed: Assay) -> float:
     """The SD of the log of a count, from the scatter between like wells that chance births and deaths do not explain.
 
     With three images or more, each well's own rate of growth is taken out first. With two, a miscount looks just like
-    another rate, and it is taken for a miscount up to 5%. Wells that show no such scatter get 0.
+    another rate, and it is taken for a miscount up to 5%. Wells that show no such scatter get 0. A well with
+    no other like it can show nothing, and no spread between wells would absorb its miscounts, so it gets the 5%,
+    unless it is plainly simulated.
     """
     groups = _log_counts(observed)
     squares, by_chance, freedom = np.sum([_scatter(logs) for logs in groups], axis=0)
+    if not freedom and not is_on_a_lattice(observed):
+        return _MOST_ERROR
     shown = freedom > 0 and squares > by_chance * chdtri(freedom, _CHANCE_OF_SCATTER) / freedom
     error = math.sqrt((squares - by_chance) / freedom) if shown else 0.0
     if any(abs(np.median(logs[:, -1] - logs[:, 0])) < _HARDLY_GROWN and np.diff(logs).any() for logs in groups):
