@@ -109,3 +109,24 @@ def test_one_track_has_estimates_but_no_intervals_and_an_empty_movie_has_neither
     assert result["estimate"].notna().all()
     assert result[["low", "high"]].isna().all(axis=None)
     assert profile.by_movie.loc["m1"].dropna().to_dict() == {"tracks": 0, "wrong_links": 0}
+
+
+def with_debris(random):
+    """Cells, among which a few particles float by on straight lines."""
+    cells, debris = movie(random, cells=60), movie(random, cells=6, motility=1e-3)
+    heading = random.uniform(0, 2 * np.pi, 6)[debris["track"]]
+    debris[["x_um", "y_um"]] += 10 * debris[["time_min"]].to_numpy() * np.c_[np.cos(heading), np.sin(heading)]
+    return pd.concat([cells, debris.assign(track=debris["track"] + 60)])
+
+
+def test_a_memory_that_outlasts_the_tracks_gives_no_motility_and_no_comparison():
+    random = np.random.default_rng(1)
+    spoilt = read(with_debris(random), movie(random, cells=60))
+    table = summary(spoilt.take([0]))
+    assert table.loc[["motility_coefficient", "persistence_time"], ["estimate", "low", "high"]].isna().all(axis=None)
+    assert table.loc["jitter", "estimate"] == pytest.approx(0.5, abs=0.15)
+    clean = read(movie(random, cells=60), movie(random, cells=60))
+    with pytest.warns(mf.FitWarning) as caught:
+        effects = mf.summary(mf.compare_conditions({"control": clean, "spoilt": spoilt}, seed=1)).set_index("quantity")
+    assert any("['spoilt: m0'] are too few, too short" in str(warning.message) for warning in caught)
+    assert effects["estimate"][["motility_coefficient", "speed"]].isna().tolist() == [True, False]

@@ -23,6 +23,8 @@ from .findings import CHAINS, DRAWS, Findings, Quantity
 _FEWEST_TRACKS = 20
 #: The error of few tracks is drawn towards that which other movies imply, as if that came from this many tracks.
 _BORROWED_TRACKS = 10
+#: The movies that give no value are not a random sample, so a condition has none if they hold this share of its tracks.
+_MOST_MISSING = 0.25
 _SIGNED = ("drift_", "forward_", "sideways_")
 _LEVEL = 0.5  # of the intervals that give the errors. Their tails are then nearly normal, and seldom cut by a limit.
 
@@ -59,23 +61,39 @@ def measure_tracks(conditions: Conditions, cue: dict[str, Any], streams: Streams
     columns = ["quantity", "estimate", "low", "high", "units"]
     tables = [pd.DataFrame(summarise_profile(profile, _LEVEL), columns=columns) for profile in profiles]
     table = pd.concat(tables, keys=range(len(tables)), names=["movie", "row"]).reset_index()
-    counts, grouping = np.array([len(profile.batch.spans) for profile in profiles]), grouping_of(movies.labels)
-    speed, quantities = table.loc[table["quantity"] == "speed", "estimate"].max(), {}
+    counts = np.array([len(profile.batch.spans) for profile in profiles])
+    grouping = grouping_of(movies.labels)
+    top_speed = table.loc[table["quantity"] == "speed", "estimate"].max()
+    quantities = {}
     for name, rows in table.groupby("quantity", sort=False):
-        units, own = rows["units"].iloc[0], rows.set_index("movie").reindex(range(len(tables)))
+        units = rows["units"].iloc[0]
         scale: Scale = "linear" if str(name).startswith(_SIGNED) else "log"
-        measured = _measured(own, scale, counts, has_scatter=len(own) > len(conditions.data))
-        size, generator = speed if units == "µm/min" else 1, streams.child("population", str(name)).generator()
+        by_movie = rows.set_index("movie").reindex(range(len(tables)))
+        measured = _measured(by_movie, scale, counts, has_scatter=len(by_movie) > len(conditions.data))
+        size = top_speed if units == "µm/min" else 1
+        generator = streams.child("population", str(name)).generator()
         found = pool_measured(measured, scale, size, grouping, CHAINS * DRAWS, generator)
+        missing, tracks = (np.bincount(grouping.condition, own) for own in (counts * np.isnan(measured.value), counts))
+        unknown = np.isnan(found.centre[0]) | (missing > _MOST_MISSING * tracks)
         may_be_zero = pd.Series(measured.at_zero).groupby(grouping.condition).all().to_numpy()
-        quantities[str(name)] = Quantity(units, scale, found, measured.value, np.isnan(found.centre[0]), may_be_zero)
+        quantities[str(name)] = Quantity(units, scale, found, measured.value, unknown, may_be_zero)
     card = ModelCard("motility profile", tuple(quantities), {n: q.units for n, q in quantities.items()}, {}, {}, {})
     estimates = xr.Dataset({name: ("movie", q.estimates, {"units": q.units}) for name, q in quantities.items()})
     groups = {"movies": with_labels(estimates, "movie", movies.labels), "cells": _cells(profiles, movies.labels, card)}
-    return Findings(quantities, movies.labels, card, groups, cue, list(about_imaging(conditions)))
+    cautions = [*_about_imaging(conditions), *_about_short_tracks(quantities["motility_coefficient"], movies.labels)]
+    return Findings(quantities, movies.labels, card, groups, cue, cautions)
 
 
-def about_imaging(conditions: Conditions) -> Iterator[str]:
+def _about_short_tracks(motility: Quantity, labels: pd.DataFrame) -> Iterator[str]:
+    if lacking := labels.index[np.isnan(motility.estimates)].tolist():
+        yield (
+            f"The tracks in {lacking[:3]}{' and other movies' if lacking[3:] else ''} are too few, too short or too "
+            "straight to show where their MSD becomes linear, so they give no motility_coefficient or "
+            "persistence_time. Longer tracks would, or removing any debris that floats by."
+        )
+
+
+def _about_imaging(conditions: Conditions) -> Iterator[str]:
     ways = {
         name: (data.dimensions, float(np.mean([movie.frame_interval for movie in data.movies])))
         for name, data in conditions.data.items()
@@ -94,14 +112,16 @@ def _measured(rows: pd.DataFrame, scale: Scale, tracks: np.ndarray, *, has_scatt
     """Each movie's estimate and standard error, from its interval."""
     value, low, high = rows[["estimate", "low", "high"]].to_numpy().T
     at_zero = (scale == "log") & ((value <= 0) | (low <= 0))
-    size = np.where((scale == "log") & ~at_zero, value, 1)  # errors by factors are in proportion to this
+    by_factors = (scale == "log") & ~at_zero
+    size = np.where(by_factors, value, 1)  # errors by factors are in proportion to this
     with np.errstate(divide="ignore", invalid="ignore"):
-        reach = np.where((scale == "log") & ~at_zero, np.log(high / low) / 2, np.fmax(high - value, value - low))
+        reach = np.where(by_factors, np.log(high / low) / 2, np.fmax(high - value, value - low))
     own = (reach / ndtri((1 + _LEVEL) / 2)) ** 2
     if not (usable := np.isfinite(own) & ~at_zero).any():
         # If no movie has two tracks, only the scatter between movies can give an error.
         return Measured(value, np.where(np.isnan(own) & has_scatter, 0, np.sqrt(own)), at_zero)
-    borrowed, share = np.median((own * tracks)[usable]) / tracks, np.minimum((tracks - 1) / _BORROWED_TRACKS, 1)
+    borrowed = np.median((own * tracks)[usable]) / tracks
+    share = np.minimum((tracks - 1) / _BORROWED_TRACKS, 1)
     variance = np.where(np.isnan(own), borrowed, share * own + (1 - share) * borrowed)
     return Measured(value, size * np.sqrt(np.where(at_zero, own, variance)), at_zero)
 
