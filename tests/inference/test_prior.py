@@ -78,3 +78,12 @@ def test_a_distribution_of_ones_own_is_not_taken_for_scipys_of_that_name():
             return 2 * x
 
     assert recorded_marginals(read_prior({"a": Ramp(a=0, b=1, name="uniform")()}, ["a"], {}).description) is None
+
+
+@pytest.mark.parametrize("frozen", [scipy.stats.loguniform(5, 2e5), scipy.stats.uniform(-1, 3)])
+def test_the_quick_forms_of_a_prior_agree_with_scipy(frozen):
+    (quick,), shares = read_prior({"a": frozen}, ["a"], {}).source.marginals, np.linspace(0.001, 0.999, 11)
+    values = np.r_[-2, frozen.ppf(shares), 3e5]
+    assert type(quick) is not type(frozen)
+    for method, points in (("ppf", shares), ("cdf", values), ("pdf", values)):
+        np.testing.assert_allclose(getattr(quick, method)(points), getattr(frozen, method)(points))

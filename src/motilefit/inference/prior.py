@@ -11,7 +11,7 @@ from ..models.base import Model, as_model, by_parameter
 from ..models.interface import ModelInterface
 from ..running.seeds import Streams, borrowed_global_state
 from .estimator.support import Support
-from .prior_forms import PROBE, Independent, Joint, as_marginal, inside_box
+from .prior_forms import PROBE, Independent, Joint, LogRange, Range, as_marginal, inside_box
 from .prior_record import Record, in_words, record_of
 
 _CHUNK = 50_000
@@ -105,8 +105,8 @@ def read_prior(given: Any, parameters: Sequence[str], rates: Mapping[str, Any]) 
     if isinstance(given, Mapping):
         marginals = [as_marginal(key, given[key]) for key in keys]
         if all(marginals) and not _overrides_pyabc(given):
-            source = Independent(marginals, factors)
             description = {key: record_of(marginal) for key, marginal in zip(keys, marginals, strict=True)}
+            source = Independent(list(map(_quickest_form, marginals, description.values())), factors)
         elif not hasattr(given, "pdf"):
             from pyabc import Distribution
 
@@ -114,6 +114,15 @@ def read_prior(given: Any, parameters: Sequence[str], rates: Mapping[str, Any]) 
                 Distribution({k: m or given[k] for k, m in zip(keys, marginals, strict=True)}), keys, factors
             )
     return Prior(source, source.bounds(), _anything, description)
+
+
+def _quickest_form(marginal: Any, record: Record) -> Any:
+    """Samplers ask for quantiles at every step, and SciPy's would cost as much as solving a model of curves."""
+    if record.get("distribution") == "uniform":
+        return Range(record["loc"], record["scale"])
+    if record.get("distribution") == "loguniform" and record["loc"] == 0:
+        return LogRange(*marginal.support())
+    return marginal
 
 
 def _default_of(model: ModelInterface) -> Any:

@@ -33,6 +33,25 @@ class Range(NamedTuple):
         return np.random.uniform(*self.support())  # noqa: NPY002 (pyabc draws from the global generator)
 
 
+class LogRange(NamedTuple):
+    """The little that we use of scipy.stats.loguniform, whose checks of its arguments take most of a call's time."""
+
+    low: float
+    high: float
+
+    def support(self) -> tuple[float, float]:
+        return self.low, self.high
+
+    def cdf(self, x: np.ndarray) -> np.ndarray:
+        return np.log(np.clip(x, *self) / self.low) / np.log(self.high / self.low)
+
+    def ppf(self, share: np.ndarray) -> np.ndarray:
+        return np.clip(self.low * np.exp(share * np.log(self.high / self.low)), *self)
+
+    def pdf(self, x: np.ndarray) -> np.ndarray:
+        return ((self.low <= x) & (x <= self.high)) / (np.clip(x, *self) * np.log(self.high / self.low))
+
+
 class Independent(NamedTuple):
     """One SciPy distribution for each parameter, in units that are `factors` times the model's."""
 
