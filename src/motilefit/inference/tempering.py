@@ -12,10 +12,12 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import softmax
 
+from ..results.particles import systematic_rows
+
 _PARTICLES = 512
 _KEPT = 0.5  # the effective share of the particles, each time that the power rises
-_TAILS = 8.0
-_ACCEPTANCE = 0.3
+_TAILS = 8.0  # the degrees of freedom of the proposal's Student's t
+_ACCEPTANCE = 0.3  # the share of moves that the stride is tuned to have accepted
 #: The particles move until their mean squared jumps add up to this, in units of their variance.
 _TRAVEL, _MOST_MOVES = 1.0, 10
 _LAST_TRAVEL, _MOST_LAST_MOVES = 3.0, 40
@@ -35,7 +37,8 @@ def temper(
     The chains share the climb, as they share a pilot in ABC. Then each starts from particles of its own. Once
     half of the `budget` of evaluations is spent, the particles move only once at each power.
     """
-    swarm, power = _Swarm(log_likelihood, generator.standard_normal((_PARTICLES, size)), generator), 0.0
+    swarm = _Swarm(log_likelihood, generator.standard_normal((_PARTICLES, size)), generator)
+    power = 0.0
     for left in range(_MOST_POWERS, 0, -1):
         rise = _rise(swarm.values, 1 - power) if left > 1 else 1 - power
         power, weights = power + rise, softmax(rise * swarm.values)
@@ -44,9 +47,11 @@ def temper(
         swarm.move(power, _TRAVEL, _MOST_MOVES if swarm.evaluations < budget / 2 else 1)
         if power >= 1 - 1e-12:
             break
-    swarm.fit_proposal(equal := np.full(_PARTICLES, 1 / _PARTICLES))
+    equal = np.full(_PARTICLES, 1 / _PARTICLES)
+    swarm.fit_proposal(equal)
     swarm.resample(equal, chains * draws)
-    swarm.move(1.0, _LAST_TRAVEL, min(max((budget - swarm.evaluations) // (chains * draws), 1), _MOST_LAST_MOVES))
+    affordable = max((budget - swarm.evaluations) // (chains * draws), 1)
+    swarm.move(1.0, _LAST_TRAVEL, min(affordable, _MOST_LAST_MOVES))
     return swarm.scores.reshape(chains, draws, size), swarm.evaluations
 
 
@@ -62,6 +67,8 @@ def _rise(values: np.ndarray, most: float) -> float:
 
 
 class _Swarm:
+    """Particles on normal scores, each with the log likelihood in `values`. They need a proposal to move."""
+
     def __init__(
         self, log_likelihood: Callable[[np.ndarray], np.ndarray], scores: np.ndarray, generator: np.random.Generator
     ) -> None:
@@ -75,13 +82,14 @@ class _Swarm:
         self.whitening = np.linalg.inv(self.root).T
 
     def resample(self, weights: np.ndarray, count: int) -> None:
-        """Systematic resampling keeps relatives next to each other, and so in the same chain."""
-        ladder = weights.cumsum()
-        rows = np.searchsorted(ladder / ladder[-1], (np.arange(count) + self.generator.random()) / count, "right")
+        """The copies of a particle stay next to each other, and so they end up in the same chain."""
+        rows = systematic_rows(weights, count, self.generator)
         self.scores, self.values = self.scores[rows], self.values[rows]
 
     def move(self, power: float, travel: float, most: int) -> None:
-        (count, size), random = self.scores.shape, self.generator
+        """Up to `most` Metropolis-Hastings steps, until the mean squared jumps add up to `travel` variances."""
+        count, size = self.scores.shape
+        random = self.generator
 
         def excess(values: np.ndarray, scores: np.ndarray, white: np.ndarray) -> np.ndarray:
             """The log of the target's density over that of the Student's t, which the steps leave as it is."""
@@ -94,9 +102,8 @@ class _Swarm:
             variance = (_TAILS + (white**2).sum(axis=1)) / random.chisquare(_TAILS + size, count)
             # Strides of many lengths serve both the wide and the narrow parts of a posterior.
             stride = np.minimum(self.stride * np.exp(0.6 * random.standard_normal((count, 1))), 1)
-            moved = np.sqrt(1 - stride**2) * white + stride * np.sqrt(variance)[:, None] * random.standard_normal(
-                white.shape
-            )
+            fresh = np.sqrt(variance)[:, None] * random.standard_normal(white.shape)
+            moved = np.sqrt(1 - stride**2) * white + stride * fresh
             scores = self.centre + moved @ self.root.T
             values = self.log_likelihood(scores)
             reached = excess(values, scores, moved)

@@ -23,13 +23,14 @@ class Particles(NamedTuple):
 def resample(chains: Sequence[Particles], generator: np.random.Generator, draws: int | None = None) -> np.ndarray:
     """Unweighted (chain, draw, parameter) values that do not look better than they are.
 
-    By default no chain gives more draws than the weakest one is worth. Systematic resampling keeps the copies of
-    a particle next to each other, where ArviZ's ESS sees them as autocorrelation.
+    By default no chain gives more draws than the weakest one is worth.
     """
     draws = draws or int(min(chain.effective_size for chain in chains) + 1e-6)
-    picked = []
-    for chain in chains:
-        ladder = np.cumsum(chain.weight)
-        rungs = (np.arange(draws) + generator.random()) / draws
-        picked.append(chain.theta[np.searchsorted(ladder / ladder[-1], rungs, side="right")])
-    return np.stack(picked)
+    return np.stack([chain.theta[systematic_rows(chain.weight, draws, generator)] for chain in chains])
+
+
+def systematic_rows(weights: np.ndarray, count: int, generator: np.random.Generator) -> np.ndarray:
+    """Systematic resampling. The copies of a row stay next to each other, where an ESS sees them as autocorrelation."""
+    ladder = np.cumsum(weights)
+    rungs = (np.arange(count) + generator.random()) / count
+    return np.searchsorted(ladder / ladder[-1], rungs, side="right")

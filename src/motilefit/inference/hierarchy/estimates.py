@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ...models.interface import Scale
 from .axis import Axis
@@ -29,17 +30,15 @@ def pool(
     estimates: Estimates, grouping: Grouping, implausible: float, unknowns: np.ndarray, generator: np.random.Generator
 ) -> Populations:
     """A draw for each row of the shared `unknowns`, which may have no columns. It is NaN where no unit has a value."""
-    count, known = len(unknowns), np.isfinite(estimates.value) & np.isfinite(estimates.error)
+    count = len(unknowns)
+    known = np.isfinite(estimates.value) & np.isfinite(estimates.error)
     centre, matched = np.full((2, count, grouping.condition.max() + 1), np.nan)
     if not known.any():
         return Populations(centre, matched, *np.full((2, count), np.nan))
     value, error, slopes = (each[known] for each in estimates)
-    own = Grouping.of(grouping.condition[known], grouping.replicate[known])
-    found, columns = (
-        draw_means(value, error, own, implausible, count, generator),
-        np.zeros(own.condition.max() + 1, int),
-    )
-    columns[own.condition] = grouping.condition[known]
+    own = grouping.among(known)
+    found = draw_means(value, error, own, implausible, count, generator)
+    columns = pd.unique(grouping.condition[known])  # `own` numbers the conditions in this order
 
     weights = np.eye(len(columns))[own.condition] / (error**2 + np.median(found.spread) ** 2 + 1e-100)[:, None]
     shifts = unknowns @ slopes.T @ (weights / weights.sum(axis=0))
@@ -59,9 +58,10 @@ class Measured(NamedTuple):
 def pool_measured(
     measured: Measured, scale: Scale, size: float, grouping: Grouping, count: int, generator: np.random.Generator
 ) -> Populations:
-    """With no prior, but that a rate is not below 0. `size` is the most that a signed quantity might be."""
+    """The populations under a flat prior, in which a rate is at least 0. `size` bounds a signed quantity."""
     value, error, at_zero = measured
-    known, slopes, unknowns = np.isfinite(value + error), np.zeros((len(value), 0)), np.zeros((count, 0))
+    known = np.isfinite(value + error)
+    slopes, unknowns = np.zeros((len(value), 0)), np.zeros((count, 0))  # the units share no unknowns
     if scale == "linear" or not known.any():
         return pool(Estimates(value, error, slopes), grouping, IMPLAUSIBLE * max(size, 1e-100), unknowns, generator)
 

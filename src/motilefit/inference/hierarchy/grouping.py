@@ -26,6 +26,10 @@ class Grouping(NamedTuple):
         grouping = cls(condition, pd.factorize(np.where(named < 0, -1 - alone, named))[0])
         return grouping if grouping.sample.max() > condition.max() else cls(condition, alone, one_replicate=True)
 
+    def among(self, units: np.ndarray) -> "Grouping":
+        """The grouping of some of the units, numbered afresh."""
+        return Grouping.of(self.condition[units], self.replicate[units])
+
     @property
     def sample(self) -> np.ndarray:
         return np.unique(np.column_stack([self.condition, self.replicate]), axis=0, return_inverse=True)[1]

@@ -36,7 +36,8 @@ def new_replicates(
 ) -> np.ndarray:
     """The parameters of a new replicate for each draw of a population, among those that are `possible`."""
     centre, spread = (values.reshape(-1, len(scales)) for values in population)
-    theta, unsettled, is_log = centre.copy(), np.arange(len(centre)), np.array(scales) == "log"
+    is_log = np.array(scales) == "log"
+    theta, unsettled = centre.copy(), np.arange(len(centre))
     for _ in range(_MOST_TRIES):
         step = spread[unsettled] * generator.standard_normal((len(unsettled), len(scales)))
         drawn = np.where(is_log, centre[unsettled] * np.exp(step * is_log), centre[unsettled] + step)
@@ -81,7 +82,8 @@ class NormalHierarchy:
     ) -> Populations:
         silent, entangled = roles or np.zeros((2, len(units), len(self.scales)), bool)
         unknown = ~silent & (entangled | np.isin(np.arange(len(self.scales)), self.shared))
-        unknowns, columns = Unknowns(units, unknown, self.shared, grouping, count, generator), []
+        unknowns = Unknowns(units, unknown, self.shared, grouping, count, generator)
+        columns = []
         for column in range(len(self.scales)):
             own = [theta[:, column] for theta in units]
             members = np.flatnonzero(~silent[:, column] & ~unknown[:, column] & (column not in self.nuisance))
@@ -93,9 +95,8 @@ class NormalHierarchy:
                 values = unknowns.values(condition, column, np.concatenate(list(itertools.compress(own, among))))
                 found.centre[:, condition] = found.matched[:, condition] = values
             columns.append(found)
-        return self._allowed(
-            Populations(*(np.stack(draws, axis=-1) for draws in zip(*columns, strict=True))), generator
-        )
+        together = Populations(*(np.stack(draws, axis=-1) for draws in zip(*columns, strict=True)))
+        return self._allowed(together, generator)
 
     def _allowed(self, found: Populations, generator: np.random.Generator) -> Populations:
         """The parameters were drawn one at a time, and a prior may rule out some of their combinations."""
@@ -117,7 +118,7 @@ class NormalHierarchy:
         centre, matched = np.full((2, len(unknowns.drawn), grouping.condition.max() + 1), np.nan)
         if not len(members):
             return Populations(centre, matched, *np.zeros((2, len(centre))))
-        own, draws = Grouping.of(grouping.condition[members], grouping.replicate[members]), [units[i] for i in members]
+        own, draws = grouping.among(members), [units[member] for member in members]
         if column < len(self.prior.bounds):
             found = self._one_parameter(column, draws, members, unknowns, own, generator)
         else:

@@ -67,7 +67,8 @@ def draw_means(
 
     The prior of each SD falls away above `implausible`, which matters only if there are very few replicates.
     """
-    variance, offset = np.maximum(error, 1e-6 * implausible) ** 2, np.median(value)
+    variance = np.maximum(error, 1e-6 * implausible) ** 2
+    offset = np.median(value)
     prior = _FactorPrior(_LEAST_FACTOR_TO_COMPARE if grouping.condition.any() else _LEAST_FACTOR, implausible)
     samples, model = _samples(value - offset, variance, grouping.sample, prior), _MixedModel(grouping)
     grids = [model.grid(samples.take(np.array([row])), prior) for row in range(len(samples.value))]
@@ -79,9 +80,8 @@ def draw_means(
     centre, matched = model.draw(samples.value, variances, replicate_variance[chosen], generator)
     # What cancelled between the conditions is still an error of each.
     least = _LEAST_FACTOR / ((1 / variance) @ np.eye(centre.shape[1])[grouping.condition])
-    centre += np.sqrt(np.maximum(least - 1 / ((1 / variances) @ model.conditions), 0)) * generator.normal(
-        size=(count, 1)
-    )
+    missing = np.maximum(least - 1 / ((1 / variances) @ model.conditions), 0)
+    centre += np.sqrt(missing) * generator.normal(size=(count, 1))
     between = samples.unit_variance + _excess(samples.variance, factor) + np.maximum(replicate_variance[chosen], 0)
     return Populations(centre + offset, matched + offset, np.sqrt(between), np.sqrt(_typical(variances)))
 
@@ -115,10 +115,10 @@ class _MixedModel:
 
     def grid(self, samples: _Samples, prior: _FactorPrior) -> np.ndarray:
         """Rows of the samples' factor, the variance between replicates, and the log posterior of the two."""
-        (count, conditions), typical = self.conditions.shape, float(_typical(samples.variance[0]))
+        count, conditions = self.conditions.shape
         if count == conditions:  # there is no scatter to learn from
             return np.array([[1.0], [0.0], [0.0]])
-        factor, log_prior = prior.grid(typical, _FACTORS)
+        factor, log_prior = prior.grid(float(_typical(samples.variance[0])), _FACTORS)
         log_prior += np.log1p(_EXTRA_WEIGHT / _EXTRA_REACH * (prior.least / factor) ** (1 / _EXTRA_REACH))
         replicate_variance = np.zeros_like(factor)
         if self.replicates.size:
@@ -153,9 +153,8 @@ class _MixedModel:
         root = np.linalg.cholesky(unit + replicate_variance[:, None, None] * information)
         scores = np.linalg.solve(root, ((weight * residual) @ self.replicates)[..., None])[..., 0]
         misfit = (weight * residual**2 + np.log(variance)).sum(axis=1) + np.log(precision).sum(axis=1)
-        misfit += (2 * np.log(np.diagonal(root, axis1=1, axis2=2)) - replicate_variance[:, None] * scores**2).sum(
-            axis=1
-        )
+        log_determinant = 2 * np.log(np.diagonal(root, axis1=1, axis2=2))
+        misfit += (log_determinant - replicate_variance[:, None] * scores**2).sum(axis=1)
         return _Solution(mean, precision, shares, root, scores, -misfit / 2)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from ..estimator.ridge import Ridge
-from .linear import Linearisation
+from .linear import Linearisation, with_intercept
 from .scores import Normal
 
 _FURTHEST_CURVE = 3.0  # in SDs of the simulated scores. Beyond it a curve goes on as a straight line.
@@ -25,12 +25,13 @@ class CurvedLikelihood:
         scores, offsets = scores[defined], offsets[defined]
         self.centre, self.spread = scores.mean(axis=0), scores.std(axis=0)
 
-        terms, curves = np.column_stack([np.ones(len(scores)), scores]), self._curves(scores)
+        terms, curves = with_intercept(scores), self._curves(scores)
         self.straight, self.straight_curves = (np.linalg.lstsq(terms, values)[0] for values in (offsets, curves))
         self.curved = Ridge(curves - terms @ self.straight_curves).fit(offsets - terms @ self.straight)
 
-        errors, used = offsets - self._means(scores), (terms.shape[1] + self.curved.freedom.mean()) / len(scores)
-        noise = errors.T @ errors / len(scores) * (1 + used) / (1 - used)
+        errors = offsets - self._means(scores)
+        used = (terms.shape[1] + self.curved.freedom.mean()) / len(scores)  # the share of the degrees of freedom
+        noise = errors.T @ errors / len(scores) * (1 + used) / (1 - used)  # Akaike's final prediction error
         misfit = summaries.T @ (shared.discrepancy.added_to(shared.noise) - shared.noise) @ summaries
         self.whitening = np.linalg.inv(np.linalg.cholesky(noise + misfit + 1e-12 * np.eye(len(noise))))
 
@@ -42,14 +43,17 @@ class CurvedLikelihood:
         return np.hstack([inner * (2 * standard - inner), ndtr(scores[:, ~narrow])])
 
     def _means(self, scores: np.ndarray) -> np.ndarray:
-        terms = np.column_stack([np.ones(len(scores)), scores])
+        terms = with_intercept(scores)
         return terms @ self.straight + self.curved.predict(self._curves(scores) - terms @ self.straight_curves)
 
     def _log_posterior(self, scores: np.ndarray) -> np.ndarray:
         return -(((self._means(scores) @ self.whitening.T) ** 2).sum(axis=1) + (scores**2).sum(axis=1)) / 2
 
     def sample(self, count: int, generator: np.random.Generator) -> np.ndarray:
-        """The scores at the ends of `count` independent Metropolis runs, which start from the normal approximation."""
+        """The scores at the ends of `count` independent Metropolis runs, which start from the normal approximation.
+
+        They are not tempered from the prior, since the regression holds only near the simulations.
+        """
         start = Normal.given(self.whitening @ self.straight.T)
         scores = start.sample(count, generator)
         strides = _STRIDE / np.sqrt(scores.shape[1]) * np.linalg.cholesky(start.covariance).T

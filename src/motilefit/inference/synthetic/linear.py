@@ -40,7 +40,7 @@ class Linearisation:
                 "There may be too few cells or frames for this model."
             )
         self._set_scale(rows[kept])
-        features, values = np.column_stack([np.ones(kept.sum()), features[kept]]), self.compressed(rows[kept])
+        features, values = with_intercept(features[kept]), self.compressed(rows[kept])
         self.observed = self.compressed(observed)
         self.coefficients = np.linalg.lstsq(features, values)[0]
         self.noise = _covariance(values - features @ self.coefficients, features.shape[1])
@@ -80,12 +80,16 @@ class Linearisation:
         """The `residuals` of a regression on other simulations, measured against the same noise as these."""
         values = self.compressed(rows) - self.observed
         kept = np.isfinite(values).all(axis=1)
-        return self.whitened(np.linalg.lstsq(np.column_stack([np.ones(kept.sum()), features[kept]]), values[kept])[0])
+        return self.whitened(np.linalg.lstsq(with_intercept(features[kept]), values[kept])[0])
 
     @property
     def summaries(self) -> np.ndarray:
         """The combinations of the statistics, one for each feature, that hold all that they say of the features."""
         return solve_triangular(self._root.T, self.residuals[:, 1:])
+
+
+def with_intercept(features: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.ones(len(features)), features])
 
 
 def _covariance(residuals: np.ndarray, terms: int) -> np.ndarray:

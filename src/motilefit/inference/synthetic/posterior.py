@@ -60,7 +60,8 @@ class SyntheticEstimator:
         self.tables = [_table(simulator, region, size, self.streams.child("chain", n), bar) for n in range(chains)]
 
     def fit(self, observed: np.ndarray, draws: int) -> SyntheticFit:
-        shared, generator = Linearisation(*self.shared, observed), self.streams.child("draws").generator()
+        shared = Linearisation(*self.shared, observed)
+        generator = self.streams.child("draws").generator()
         scores = [CurvedLikelihood(*table, shared).sample(draws, generator) for table in self.tables]
         theta = np.array([parameters_at(chain, self.prior) for chain in scores])
         with_misfit, without_misfit = (

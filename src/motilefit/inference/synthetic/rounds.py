@@ -34,7 +34,8 @@ def settle(linearise: Callable[[Normal, Streams], np.ndarray], count: int, regio
     """
     widest, size = region.spread.max(), len(region.mean)
     for round_ in range(_MOST_ROUNDS):
-        residuals, widest = linearise(region, streams.child(round_)), max(_NARROWING * widest, _WIDEST)
+        residuals = linearise(region, streams.child(round_))
+        widest = max(_NARROWING * widest, _WIDEST)
         earlier, region = region, next_region(residuals, region, widest)
         shrinkage = (np.linalg.slogdet(earlier.covariance)[1] - np.linalg.slogdet(region.covariance)[1]) / (2 * size)
         if widest == _WIDEST and shrinkage < _SETTLED_SHRINKAGE and _is_noise(residuals, count, earlier, region):
