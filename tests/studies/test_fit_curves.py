@@ -142,3 +142,20 @@ def test_find_model_finds_a_lag():
     found = mf.find_model(model.simulate(RATES | noise | {"lag": 8}, **QUIET), parts=[mf.parts.Lag()], **QUIET)
     assert found.parts["Lag"] > 0.9
     assert_near(found.posterior["wells"]["lag"], 8, 0.2)
+
+
+def test_curves_that_fall_get_death_and_its_ridge_with_division_is_not_blamed_on_the_prior():
+    whole = mf.ExclusionProcess.like(plate_of([blank("cell_count", cell_count=40)] * 2)).adding(mf.parts.Death())
+    rates = {"proliferation_rate": 0.09, "count_noise": 0.02}
+    control, drug = (whole.simulate(rates | {"death_rate": death}, seed=1, progress=False) for death in (0, 0.12))
+    assert ["death_rate" in mf.ExclusionProcess.like(own).parameters for own in (control, drug)] == [False, True]
+    one_dried_out = plate_of([*control.wells, drug.wells[0]])
+    assert "death_rate" not in mf.ExclusionProcess.like(one_dried_out).parameters
+    conditions, model = {"control": control, "drug": drug}, mf.ExclusionProcess.like(drug)
+    with pytest.warns(mf.FitWarning) as caught:
+        effects = mf.compare_conditions(conditions, model=model, **QUIET)
+    cautions = " ".join(str(warning.message) for warning in caught)
+    assert "cannot tell proliferation_rate from death_rate" in cautions
+    assert "upper edge" not in cautions
+    growth = mf.summary(effects, level=0.999).set_index("quantity").loc["daily_growth"]
+    assert growth["low"] < np.exp(-24 * 0.12) < growth["high"] < 0.5

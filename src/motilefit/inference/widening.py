@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from tqdm import tqdm
@@ -15,6 +15,7 @@ from ..running.seeds import Streams
 from .pilot import Pilot, pilot_rounds
 from .simulator import Simulator
 
+T = TypeVar("T")
 _SIDES = ("lower", "upper")
 _MOST_WIDENINGS = 6
 #: In widths of the pilot's 95% interval. It is wider than the margin at which a result is said to be against an
@@ -69,6 +70,23 @@ def pilot_alone(problem: Problem, prior: Any, budget: int, bar: tqdm) -> tuple[P
     return posed, pilot
 
 
+def fit_with_widening(
+    model: ModelInterface, prior: Any, fit: Callable[[ModelInterface], tuple[T, list[tuple[str, str]]]]
+) -> tuple[ModelInterface, T]:
+    """Fit ever wider models, and return the last with its fit. `fit` also gives the edges that limit its answer."""
+    for _ in range(_MOST_WIDENINGS):
+        found, edges = fit(model)
+        if (wider := _widened(model, prior, edges)) is None:
+            return model, found
+        model = wider
+    return model, fit(model)[0]
+
+
+def edges_named(parameters: Sequence[str], against: np.ndarray) -> list[tuple[str, str]]:
+    """The edges that are flagged by (parameter, side), as `ModelInterface.widened` takes them."""
+    return [(parameters[column], _SIDES[side]) for column, side in np.argwhere(against)]
+
+
 def can_widen(model: ModelInterface) -> bool:
     return model.widened(list(itertools.product(model.parameters, _SIDES))) is not None
 
@@ -81,8 +99,7 @@ def _edges(problem: Problem, pilot: Pilot) -> list[tuple[str, str]]:
     else:
         share = (prior_draws < np.median(draws, axis=0)).mean(axis=0)
         against = np.column_stack([share < _OUTERMOST, share > 1 - _OUTERMOST])
-    parameters = problem.simulator.card.parameters
-    return [(parameters[column], _SIDES[side]) for column, side in np.argwhere(against)]
+    return edges_named(problem.simulator.card.parameters, against)
 
 
 def _widened(model: ModelInterface, prior: Any, edges: list[tuple[str, str]]) -> ModelInterface | None:

@@ -45,7 +45,8 @@ class Model(ABC):
     rates: Mapping[str, Rate] = MappingProxyType({})
     replicate_scales: Mapping[str, Scale] = MappingProxyType({})
     statistics: Sequence[Any] = ()
-    #: See `ModelInterface` for these three.
+    #: See `ModelInterface` for these four.
+    usual_parts: Sequence[str] = ()
     nuisance: Sequence[str] = ()
     shared: Sequence[str] = ()
     derived: Mapping[str, str] = MappingProxyType({})
@@ -215,6 +216,12 @@ def as_row(values: Mapping[str, float], parameters: Sequence[str], rates: Mappin
     if missing := [name for name in parameters if name not in given]:
         raise ValueError(f"No value was given for {', '.join(missing)}.")
     return np.array([given[name][0] / given[name][1] for name in parameters], float)
+
+
+def reported_rates(parameters: Sequence[str], rates: Mapping[str, Rate], units: Mapping[str, str]) -> dict[str, Rate]:
+    """Each parameter in turn, by the name under which it is reported: that of its rate, if it has one."""
+    physical = {rate.parameter: (name, rate) for name, rate in rates.items()}
+    return dict(physical.get(name, (name, Rate(name, 1.0, units.get(name, "1")))) for name in parameters)
 
 
 def by_parameter(

@@ -1,11 +1,10 @@
 """The models that methods use when they are given none, so that no study need name one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..data.assay import Assay
 from ..data.curves.curves import Curves
-from ..data.plate import Plate
 from ..data.tracks import Tracks
 from .compiled import CompiledModel
 from .interface import ModelInterface
@@ -45,10 +44,10 @@ def default_model(data: Any, cell_diameter: float | None = None) -> ModelInterfa
     return ExclusionProcess.like(data)
 
 
-def usual_parts(model: ModelInterface, data: Any) -> dict[str, bool]:
-    """The names of the built-in parts that any well may need, and whether the model has each."""
-    present = [part["name"] for part in model.settings().get("parts", ())]
-    return {kind.__name__: kind.__name__ in present for kind in WELL_PARTS} if isinstance(data, Plate) else {}
+def default_model_for_all(data_sets: Iterable[Any]) -> ModelInterface:
+    """The default model that has the most parameters and, among those, the one that allows the fastest death."""
+    models = map(default_model, data_sets)
+    return max(models, key=lambda model: (len(model.parameters), model.bounds.get("death_rate", (0, 0))[1]))
 
 
 def parts_to_compare(model: ModelInterface, data: Any) -> list[Any]:

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .base import Model, by_parameter
+from .base import Model, by_parameter, reported_rates
 from .interface import Likelihood, ModelInterface, Rate
 from .ranges import Ranges
 
@@ -26,11 +26,11 @@ class FixedModel(Model):
                 raise ValueError(f"{name} must be fixed at a finite number, but it is {value!r}.")
         if len(given) == len(whole.parameters):
             raise ValueError(f"That fixes all of {', '.join(given)}, and leaves nothing to fit. Use simulate instead.")
-        physical = {rate.parameter: name for name, rate in reversed(list(whole.rates.items()))}
         fixed = {}
-        for parameter in (name for name in whole.parameters if name in given):
-            (value, factor), name = given[parameter], physical.get(parameter, parameter)
-            fixed[name] = float(value) * (_rate(whole, name).factor / factor)
+        for name, rate in reported_rates(whole.parameters, whole.rates, whole.units).items():
+            if rate.parameter in given:
+                value, factor = given[rate.parameter]
+                fixed[name] = float(value) * (rate.factor / factor)
         self._set(_widened_to_hold(whole, fixed), fixed)
         if self.bounds:
             ends = np.array(list(self.bounds.values())).T
@@ -54,7 +54,7 @@ class FixedModel(Model):
             shared=tuple(name for name in whole.shared if name not in held),
             derived=dict(whole.derived),
             rates={name: rate for name, rate in whole.rates.items() if rate.parameter not in held},
-            **{name: getattr(whole, name) for name in ("requirement", "thread_safe", "largest_batch")},
+            **{name: getattr(whole, name) for name in ("requirement", "thread_safe", "largest_batch", "usual_parts")},
         )
         return self
 
@@ -140,7 +140,10 @@ class FixedModel(Model):
         return self._whole.replicates_vary(data)
 
     def model_name(self) -> str:
-        return f"{self._whole.model_name()} ({', '.join(f'{name}={value:g}' for name, value in self._fixed.items())})"
+        return f"{self._whole.model_name()} ({self._listed()})"
+
+    def _listed(self) -> str:
+        return ", ".join(f"{name}={value:g}" for name, value in self._fixed.items())
 
     def design(self) -> dict[str, Any]:
         return self._whole.design()
@@ -156,7 +159,7 @@ class FixedModel(Model):
             raise ValueError(f"{', '.join(held)} is already fixed in {self.model_name()}. Leave it out.")
 
     def __repr__(self) -> str:
-        return f"{self._whole!r}.fixing({', '.join(f'{name}={value:g}' for name, value in self._fixed.items())})"
+        return f"{self._whole!r}.fixing({self._listed()})"
 
 
 def _rate(model: ModelInterface, name: str) -> Rate:

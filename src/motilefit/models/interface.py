@@ -76,6 +76,10 @@ class ModelInterface(Protocol):
         """The units of any positive quantities that a fit reports besides the parameters. See `Likelihood.derive`."""
 
     @property
+    def usual_parts(self) -> Sequence[str]:
+        """The names of the parts on which `find_model` always reports, even if they are not among `parts_to_try`."""
+
+    @property
     def statistics(self) -> Sequence[Any]:
         """The statistics, or their names, that methods use by default."""
 

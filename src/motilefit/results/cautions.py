@@ -1,5 +1,6 @@
 """What a user must be told about a posterior. Every call that fits makes these same checks."""
 
+import itertools
 import warnings
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -14,6 +15,7 @@ _AT_EDGE = 0.04  # of the posterior's width: a normal curve is this close when t
 _REPLICATES_AT_EDGE = 0.25  # enough to pull their population's estimate
 _NEAR_ZERO = 0.12  # of the median, which a normal curve's 2.5% point reaches when 0 cuts it at about 1.5 SDs
 _MOST_R_HAT = 1.2
+_RIDGE = 0.9  # the correlation beyond which the data fix only the difference of two parameters
 MISFIT_LEVEL = 0.01
 
 
@@ -97,6 +99,29 @@ def about_parameters(card: ModelCard, limits: Limits) -> Iterator[str]:
                 f"{name} lies against the {('lower', 'upper')[side]} edge of its prior, {bound:.4g}{physical}, so the "
                 f"data limit it on one side only. {'It may be 0' if bound == 0 else 'Widen the prior if you can'}."
             )
+
+
+def about_ridges(card: ModelCard, draws: np.ndarray, limits: Limits) -> tuple[Limits, list[str]]:
+    """The limits that no ridge explains, and a caution for each pair of parameters that rise together along one.
+
+    Faster division with faster death gives the same counts. Such a ridge ends at the edge of any prior, however wide,
+    so that edge says nothing of the cells. `draws` are by (well, chain, draw, parameter).
+    """
+    names, cautions = list(card.reported), []
+    left, against = limits.left.copy(), limits.against.copy()
+    for first, second in itertools.combinations(range(len(names)), 2):
+        pair = [first, second]
+        is_open = limits.against[pair, 1].any() or limits.uninformed[pair].any()
+        if is_open and {names[first], names[second]} <= set(card.quantities):
+            correlations = [np.corrcoef(well[..., pair].reshape(-1, 2).T)[0, 1] for well in draws]
+            if np.median(correlations) > _RIDGE:
+                left[pair], against[pair] = 0, False
+                cautions.append(
+                    f"These data cannot tell {names[first]} from {names[second]}: a rise in one makes up for a rise "
+                    "in the other, as far as the prior allows. Report neither alone, unless you can measure one of "
+                    "them, or hold it at a known value with model.fixing."
+                )
+    return limits._replace(left=left, against=against), cautions
 
 
 def about_chains(card: ModelCard, draws: np.ndarray) -> Iterator[str]:

@@ -10,6 +10,7 @@ import numpy as np
 import xarray as xr
 
 from ..data.seeding import seeding_fault
+from ..models.base import reported_rates
 from ..models.interface import ModelInterface, Rate
 from ..stats.selection import Layout
 
@@ -69,8 +70,7 @@ class ModelCard(NamedTuple):
     @property
     def reported(self) -> dict[str, Rate]:
         """Each parameter in turn, by the name under which it is reported: that of its rate, if it has one."""
-        physical = {rate.parameter: (name, rate) for name, rate in self.rates.items()}
-        return dict(physical.get(name, (name, Rate(name, 1.0, self.units.get(name, "1")))) for name in self.parameters)
+        return reported_rates(self.parameters, self.rates, self.units)
 
     @property
     def quantities(self) -> dict[str, str]:

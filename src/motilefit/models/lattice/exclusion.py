@@ -18,7 +18,7 @@ from ..base import as_row
 from ..compiled import CompiledModel
 from ..interface import Rate
 from ..mean_field.model import MeanFieldProcess
-from ..parts.for_wells import WELL_PARTS, Death, Lag
+from ..parts.for_wells import WELL_PART_NAMES, WELL_PARTS, Death, Lag
 from ..parts.hooks import WELL_HOOKS
 from ..ranges import Range, Ranges
 from . import timing
@@ -98,6 +98,7 @@ class ExclusionProcess(CompiledModel):
     _counting_error = 0.0
     _widening = 4.0
     _hooks = WELL_HOOKS
+    usual_parts = WELL_PART_NAMES
     requirement = (
         "p_move and p_divide are probabilities, so each must be at least 0 and their sum at most 1 "
         "(faster cells need a shorter step)"

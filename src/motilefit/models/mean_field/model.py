@@ -10,12 +10,13 @@ import numpy as np
 from ...data.curves.batch import CurveBatch, design_of
 from ...data.curves.curves import Curves
 from ...data.curves.optics import Optics
+from ...data.curves.scales import KINDS
 from ...running.progress import compilation_bar
 from ...running.seeds import Streams
 from ..base import as_row
 from ..compiled import CompiledModel
 from ..interface import Likelihood
-from ..parts.for_wells import WELL_PARTS, Death
+from ..parts.for_wells import WELL_PART_NAMES, WELL_PARTS, Death
 from ..parts.hooks import WELL_HOOKS
 from ..ranges import Range, Ranges
 from . import parameters as known
@@ -33,7 +34,9 @@ class MeanFieldProcess(CompiledModel):
 
     Cells spread with `diffusivity`, divide at `proliferation_rate` until they are confluent, and take any part that
     only sets rates. Their density follows the lattice's mean-field limit. Each well starts from its own first values.
-    A fit also reports `closure_speed`, and `death_rate` if the curves have a marker of death.
+    A fit also reports `closure_speed`, and `death_rate` if the curves fall or have a marker of death. Without a
+    marker they seldom tell death from slower division, so it reports `daily_growth` too: the factor by which uncrowded
+    cells multiply in a day, exp(24 h × (`proliferation_rate` − `death_rate`)).
 
     The other parameters are a nuisance, which a fit allows for and `summary` leaves out. A model has only those that
     its curves need, and `fixing` takes any that you know.
@@ -48,6 +51,12 @@ class MeanFieldProcess(CompiledModel):
     ``<kind>_noise``      The SD of one reading's error, as a share of the first width, of 100% or of the amount
     ``<kind>_misfit``     The SD of how far a curve strays from the model's for a while, on the same scale
     ===================== ===========================================================================================
+
+    Examples
+    --------
+    >>> import motilefit as mf
+    >>> curves = mf.read_curves("plate.txt", layout="plate.PlateMap", cell_diameter=20)  # doctest: +SKIP
+    >>> posterior = mf.fit(MeanFieldProcess.like(curves), curves, seed=1)  # doctest: +SKIP
     """
 
     _curves: Curves
@@ -56,21 +65,31 @@ class MeanFieldProcess(CompiledModel):
     #: For each kind of curve, the last time in the curves that the model was made from.
     _seen_until: Mapping[str, float]
     _hooks = {"set_rates": WELL_HOOKS["set_rates"]}
+    usual_parts = WELL_PART_NAMES
     requirement = "rates and sizes of error must be at least 0, and shares between 0 and 1"
 
     def __init__(self, observed: Curves) -> None:
         self.__dict__.update(_mirroring(observed, _fitting_diameter(_checked(observed))))
-        names, ends = known.needed_by(self._wells), sorted(self._wells, key=lambda well: well.well.time[-1])
-        self.__dict__["_seen_until"] = {kind: float(well.well.time[-1]) for well in ends for kind in well.kinds}
-        self.__dict__["units"] = {name: known.ALL[name].units for name in names if known.ALL[name].units}
-        self.__dict__.update(bounds=Ranges({name: known.ALL[name].default for name in names}), _chosen=frozenset())
+        shortest_first = sorted(self._wells, key=lambda well: well.well.time[-1])
+        seen_until = {kind: float(well.well.time[-1]) for well in shortest_first for kind in well.kinds}
+        self._start({name: known.ALL[name].default for name in known.needed_by(self._wells)}, seen_until)
+
+    def _start(self, bounds: Mapping[str, Range], seen_until: Mapping[str, float]) -> None:
+        units = {name: entry.units for name, entry in known.ALL.items() if name in bounds and entry.units}
+        self.__dict__.update(bounds=Ranges(bounds), _chosen=frozenset(), units=units, _seen_until=seen_until)
 
     @classmethod
     def like(cls, observed: Curves) -> Self:
-        """The model of the user's own curves."""
+        """The model of the user's own curves. It has `parts.Death` if they have a marker of death, or if they fall."""
         model = cls(observed)
-        marked = any("dead" in well.kinds for well in model._wells)
-        return model.adding(Death())._changed(_assumed_death=True) if marked else model
+        fall = known.fastest_fall(model._wells)
+        if not fall and not any("dead" in well.kinds for well in model._wells):
+            return model
+        model = model.adding(Death())
+        if fall:  # death must be able to outrun any division by that much
+            top = fall + model.bounds["proliferation_rate"][1]
+            model = model._changed(bounds=Ranges({**model.bounds, "death_rate": (0, top)}))
+        return model._changed(_assumed_death=True)
 
     def for_data(self, data: Curves) -> Self:
         """The same cells and the same prior in other wells, which must need no further parameters."""
@@ -85,14 +104,9 @@ class MeanFieldProcess(CompiledModel):
 
     @classmethod
     def _restored(cls, settings: Mapping[str, Any], data: Any) -> Self:
-        model, bounds = cls.__new__(cls), settings["bounds"]
-        model.__dict__.update(
-            bounds=Ranges(bounds),
-            _chosen=frozenset(),
-            units={name: entry.units for name, entry in known.ALL.items() if name in bounds and entry.units},
-            _seen_until=settings["seen until (h)"],
-            _optics=Optics(settings["cell diameter (µm)"], None, None),
-        )
+        model = cls.__new__(cls)
+        model._start(settings["bounds"], settings["seen until (h)"])
+        model.__dict__["_optics"] = Optics(settings["cell diameter (µm)"], None, None)
         return model.for_data(data)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -139,7 +153,11 @@ class MeanFieldProcess(CompiledModel):
 
     @property
     def derived(self) -> dict[str, str]:  # type: ignore[override]
-        return {"closure_speed": "µm/h"} if any(f"{kind}_noise" in self.bounds for kind in SHOWN_BY) else {}
+        shown = {kind for kind in KINDS if f"{kind}_noise" in self.bounds}
+        derived = {"closure_speed": "µm/h"} if shown & SHOWN_BY.keys() else {}
+        if "death_rate" in self.bounds and "dead" not in shown and shown & {"confluence", "count"}:
+            derived["daily_growth"] = "1"
+        return derived
 
     @property
     def statistics(self) -> Sequence[Any]:  # type: ignore[override]
@@ -191,9 +209,16 @@ class MeanFieldProcess(CompiledModel):
         needed, borrowed = known.needed_by([well]), known.borrowed_by(well)
         # A marker shows death directly. What other parts do is known only through the shape of a curve.
         shaped = [name for name in self._part_parameters() if name != "death_rate" or "dead" not in well.kinds]
+
+        def derive(theta: np.ndarray, generator: np.random.Generator) -> dict[str, np.ndarray]:
+            draws = self._by_name(theta)
+            net_rate = np.nan if borrowed else draws["proliferation_rate"] - draws.get("death_rate", 0)
+            daily_growth = np.broadcast_to(np.exp(24 * net_rate), len(theta))
+            return {"closure_speed": closure_speeds(well, draws, generator), "daily_growth": daily_growth}
+
         return Likelihood(
             lambda theta: well.log_likelihood(self._by_name(theta), self._solver(theta)),
-            lambda theta, random: {name: closure_speeds(well, self._by_name(theta), random) for name in self.derived},
+            derive,
             idle=tuple(name for name in self.parameters if name in known.ALL and name not in needed),
             entangled=tuple(dict.fromkeys([*borrowed, *shaped])),
             borrowed=borrowed,
@@ -205,7 +230,8 @@ class MeanFieldProcess(CompiledModel):
         return dict(zip(self.parameters, np.array(theta.T, float, order="C"), strict=True))
 
     def _solver(self, theta: np.ndarray) -> Solve:
-        draws, calls, values = self._by_name(theta), self._calls("set_rates"), self._values(theta)
+        draws = self._by_name(theta)
+        calls, values = self._calls("set_rates"), self._values(theta)
         rates = np.column_stack([draws.get(name, np.zeros(len(theta))) for name in known.RATES])
 
         def solver(steps: Any, *arrays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

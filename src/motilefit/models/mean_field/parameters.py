@@ -4,6 +4,8 @@ import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import numpy as np
+
 from ...data.curves.scales import KINDS, PROFILE
 from ..ranges import Parameter
 from .well import WellModel
@@ -25,15 +27,13 @@ SET_UP = {
 ERRORS = {
     f"{kind}_{name}": Parameter(low, high, possible=_FROM_ZERO)
     for kind in (*KINDS, PROFILE)
-    for name, (low, high) in (
-        ("noise", (0.002, 0.3)),
-        ("misfit", (0.005, 0.5)),
-    )
+    for name, low, high in (("noise", 0.002, 0.3), ("misfit", 0.005, 0.5))
 }
 ALL = RATES | SET_UP | ERRORS
 #: These are known only to within factors, so their priors are uniform in the log.
 BY_FACTORS = ("diffusivity", "starting_width", *ERRORS)
-
+#: Cells are taken to die in a well that ends with less than this share of those that it started with.
+_FALLEN = 0.75
 
 _ADVICE = {
     "proliferation_rate": (
@@ -64,6 +64,23 @@ def needed_by(wells: Sequence[WellModel]) -> list[str]:
         names |= {*well.unknowns, *(f"{kind}_{name}" for kind in well.kinds for name in ("noise", "misfit"))}
         names |= {"diffusivity"} if well.is_scratched else set()
     return [name for name in ALL if name in names]
+
+
+def fastest_fall(wells: Sequence[WellModel]) -> float:
+    """The fastest net loss of cells in 1/h, or 0 if their confluence or count does not clearly fall.
+
+    One well among several may have dried out or lost its focus, so it takes two.
+    """
+    falls = []
+    for well in wells:
+        if kind := next((kind for kind in ("count", "confluence") if kind in well.kinds), None):
+            measure = well.image.measures[kind]
+            time, values = well.well.series(measure)
+            last = values[-3:] if len(values) > 4 else values[-1:]  # a median of three is safe from a spike
+            change = float(np.median(well.scales[measure].scaled(last)))  # the log of a factor
+            if change < math.log(_FALLEN):
+                falls.append(-change / (time[-1] - time[0]))
+    return max(falls) if len(falls) >= min(len(wells), 2) else 0.0
 
 
 def borrowed_by(well: WellModel) -> tuple[str, ...]:

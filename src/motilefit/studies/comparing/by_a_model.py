@@ -13,7 +13,8 @@ from ...inference.hierarchy.interface import Hierarchy, Populations, Roles
 from ...inference.hierarchy.normal import NormalHierarchy, scales_of
 from ...inference.simulator import Simulator
 from ...inference.synthetic.posterior import fit_synthetic
-from ...inference.widening import Problem
+from ...inference.widening import Problem, edges_named, fit_with_widening
+from ...models.defaults import default_model_for_all
 from ...models.interface import ModelInterface
 from ...results.cautions import MISFIT_LEVEL, Limits, limits_of, limits_of_population
 from ...results.goodness import goodness
@@ -26,10 +27,10 @@ from ..fitting.plates import fit_plates
 from ..fitting.pooling import Pool
 from .conditions import Conditions, grouping_of
 from .findings import CHAINS, DRAWS, Findings, Quantity
-from .needed_parts import model_for, plainest_model
+from .needed_parts import model_for
 from .of_tracks import movies_of
 
-_DRAWS_OF_A_MOVIE, _PREDICTIONS, _MOST_WIDENINGS = 200, 300, 3
+_DRAWS_OF_A_MOVIE, _PREDICTIONS = 200, 300
 
 
 class Fitting(NamedTuple):
@@ -54,14 +55,16 @@ class Fitting(NamedTuple):
 
 
 def fit_wells(conditions: Conditions, model: ModelInterface | None, fitting: Fitting) -> Findings:
-    if model is None:  # a user's statistics or prior are for the parameters that the user knows of
-        is_free = fitting.statistics is None and fitting.prior is None
-        model = model_for(conditions, fitting.job, fitting.bar) if is_free else plainest_model(conditions)
+    if model is None and fitting.statistics is None and fitting.prior is None:
+        model = model_for(conditions, fitting.job, fitting.bar)
+    elif model is None:  # a user's statistics or prior are for the parameters that the user knows of
+        model = default_model_for_all(conditions.data.values())
     simulators = fitting.simulators(model, list(conditions.data.values()))
     fitting.identify(simulators, conditions.data)
     plates = fit_plates(simulators[0], conditions.data, fitting.prior, fitting.effort, fitting.bar)
 
-    simulator, pool = next(iter(plates.values())).simulator, Pool(list(plates.values()))
+    simulator = next(iter(plates.values())).simulator
+    pool = Pool(list(plates.values()))
     wells = {name: plate.labelled_wells() for name, plate in plates.items()}
     labels = pd.concat([conditions.labels(name, own["well"].to_numpy()) for name, own in wells.items()])
     limits = [plate.limits for plate in plates.values()]
@@ -79,49 +82,71 @@ def fit_wells(conditions: Conditions, model: ModelInterface | None, fitting: Fit
     return Findings(quantities, labels, simulator.card, groups, settings, cautions)
 
 
-def fit_movies(conditions: Conditions, model: ModelInterface, fitting: Fitting) -> Findings:
-    """By the synthetic likelihood, in which a movie's misfit widens its own posterior."""
-    (movies, labels), streams, bar = movies_of(conditions), fitting.job.streams, fitting.bar
-    grouping = grouping_of(labels)
-    for widenings in range(_MOST_WIDENINGS + 1):
-        simulators = fitting.simulators(model, movies)
-        if not widenings:
-            fitting.identify(simulators, dict(zip(labels.index, movies, strict=True)))
-        problems = [
-            Problem(each, each.observe(movie), streams.child("movie", name))
-            for each, movie, name in zip(simulators, movies, labels.index, strict=True)
-        ]
-        units = [fit_synthetic(problem, CHAINS, _DRAWS_OF_A_MOVIE, bar).theta for problem in problems]
-        card, prior = simulators[0].card, simulators[0].prior
-        prior_draws = prior.sample(PRIOR_DRAWS, streams.child("prior").generator())
-        own = [limits_of(theta, prior_draws, prior.bounds) for theta in units]
-        limits = [_of_condition(own, grouping.condition == number) for number in range(len(conditions.data))]
-        against = np.argwhere(np.any([each.against for each in limits], axis=0) & (prior.bounds != 0))
-        edges = {(card.parameters[index], ("lower", "upper")[side]) for index, side in against}
-        if fitting.prior is not None or (wider := model.widened(edges)) is None:
-            break
-        model = wider
+class _MovieFits(NamedTuple):
+    problems: list[Problem]
+    #: For each movie, by (chain, draw, parameter).
+    draws: list[np.ndarray]
+    #: For each condition.
+    limits: list[Limits]
 
-    hierarchy = NormalHierarchy(prior, scales_of(card.parameters, simulators[0].model.replicate_scales, prior.bounds))
-    quantities = _quantities(simulators[0], hierarchy, units, labels, limits)
+
+def fit_movies(conditions: Conditions, model: ModelInterface, fitting: Fitting) -> Findings:
+    """Fit each movie by the synthetic likelihood, in which its misfit widens its own posterior."""
+    movies, labels = movies_of(conditions)
+    by_name = dict(zip(labels.index, movies, strict=True))
+
+    def fit_all(wider: ModelInterface) -> tuple[_MovieFits, list[tuple[str, str]]]:
+        simulators = fitting.simulators(wider, movies)
+        if wider is model:
+            fitting.identify(simulators, by_name)
+        fits = _fit_each(simulators, by_name, grouping_of(labels).condition, fitting)
+        against = np.any([each.against for each in fits.limits], axis=0) & (simulators[0].prior.bounds != 0)
+        return fits, edges_named(wider.parameters, against)
+
+    _, (problems, units, limits) = fit_with_widening(model, fitting.prior, fit_all)
+    simulator = problems[0].simulator
+    card, prior = simulator.card, simulator.prior
+    hierarchy = NormalHierarchy(prior, scales_of(card.parameters, simulator.model.replicate_scales, prior.bounds))
+    quantities = _quantities(simulator, hierarchy, units, labels, limits)
     draws = card.label(np.stack(units, axis=2), ("chain", "draw", "movie"))[list(quantities)]
-    missed = labels.index[[_misfits(*fit, bar) for fit in zip(problems, units, strict=True)]].tolist()
-    caution = (
-        f"The model cannot reproduce {len(missed)} of the {len(movies)} movies, such as {missed[:3]}. Their errors are "
-        "widened for that, but the parameters are the model's best compromise. find_model may give a better model."
-    )
+    cautions = []
+    if missed := labels.index[[_misfits(*fit, fitting.bar) for fit in zip(problems, units, strict=True)]].tolist():
+        cautions.append(
+            f"The model cannot reproduce {len(missed)} of the {len(movies)} movies, such as {missed[:3]}. Their errors "
+            "are widened for that, but the parameters are the model's best compromise. find_model may give a better "
+            "model."
+        )
     groups = {"movies": with_labels(draws, "movie", labels)}
-    return Findings(quantities, labels, card, groups, _settings(simulators[0]), [caution] * bool(missed))
+    return Findings(quantities, labels, card, groups, _settings(simulator), cautions)
+
+
+def _fit_each(
+    simulators: Sequence[Simulator], movies: dict[str, Any], condition: np.ndarray, fitting: Fitting
+) -> _MovieFits:
+    """`condition` numbers each movie's condition from 0."""
+    streams, prior = fitting.job.streams, simulators[0].prior
+    problems = [
+        Problem(simulator, simulator.observe(movie), streams.child("movie", name))
+        for simulator, (name, movie) in zip(simulators, movies.items(), strict=True)
+    ]
+    draws = [fit_synthetic(problem, CHAINS, _DRAWS_OF_A_MOVIE, fitting.bar).theta for problem in problems]
+    prior_draws = prior.sample(PRIOR_DRAWS, streams.child("prior").generator())
+    of_movies = [limits_of(theta, prior_draws, prior.bounds) for theta in draws]
+    limits = [_of_condition(of_movies, condition == number) for number in range(condition.max() + 1)]
+    return _MovieFits(problems, draws, limits)
 
 
 def _of_condition(limits: Sequence[Limits], members: np.ndarray) -> Limits:
     own = list(itertools.compress(limits, members))
-    left, against = np.median([each.left for each in own], axis=0), np.any([each.against for each in own], axis=0)
+    left = np.median([each.left for each in own], axis=0)
+    against = np.any([each.against for each in own], axis=0)
     return limits_of_population(Limits(own[0].bounds, left, against), own)
 
 
 def _misfits(problem: Problem, theta: np.ndarray, bar: tqdm) -> bool:
-    (simulator, observed, streams), rows = problem, theta.reshape(-1, theta.shape[-1])[:_PREDICTIONS]
+    """Whether a movie fails the posterior predictive check."""
+    simulator, observed, streams = problem
+    rows = theta.reshape(-1, theta.shape[-1])[:_PREDICTIONS]
     predicted = simulator.predict(rows, streams, workers=simulator.threads, bar=bar)
     return bool(goodness(simulator.layout, observed, predicted).missed(MISFIT_LEVEL))
 
@@ -135,7 +160,8 @@ def _quantities(
     roles: Roles | None = None,
 ) -> dict[str, Quantity]:
     """`units` are by (chain, draw, parameter), and each chain of the populations comes from its own chain of them."""
-    grouping, generator = grouping_of(labels), simulator.job.streams.child("populations").generator()
+    grouping = grouping_of(labels)
+    generator = simulator.job.streams.child("populations").generator()
     chains = [
         hierarchy.populations([own[chain] for own in units], grouping, DRAWS, generator, roles)
         for chain in range(CHAINS)
@@ -152,7 +178,8 @@ def _quantities(
     unknown, at_zero = np.hstack([unknown, derived]), np.hstack([at_zero, np.zeros_like(derived)])
     for name, units_of_it in card.quantities.items():
         index = [*card.reported, *card.derived].index(name)
-        factor, scale = card.factors[index] if name in card.reported else 1.0, hierarchy.scales[index]
+        factor = card.factors[index] if name in card.reported else 1.0
+        scale = hierarchy.scales[index]
         of_spread = 1 if scale == "log" else factor
         found = Populations(
             centre[..., index] * factor,

@@ -10,7 +10,7 @@ from ...inference.simulator import Simulator
 from ...inference.synthetic.posterior import fit_synthetic
 from ...inference.widening import Problem
 from ...models.base import as_model
-from ...models.defaults import default_model, usual_parts
+from ...models.defaults import default_model
 from ...models.interface import ModelInterface
 from ...results.cautions import Limits, about_chains, about_parameters, limits_of, warn_of
 from ...results.goodness import goodness
@@ -80,9 +80,10 @@ def find_model(
     if posterior is None:
         posterior = fit(needs.model, data, seed=job.streams.seed, workers=workers, progress=progress)
     probabilities = needs.probabilities.copy()
-    for name, present in usual_parts(start, data).items() if parts is None else ():
-        if name not in probabilities:  # the base has it already, or these data could not show it
-            probabilities[name] = 1.0 if present else PRIOR_PROBABILITY
+    if parts is None:  # a usual part is not tried if the base has it already, or if these data could not show it
+        present = [part["name"] for part in start.settings().get("parts", ())]
+        for name in start.usual_parts:
+            probabilities[name] = probabilities.get(name, 1.0 if name in present else PRIOR_PROBABILITY)
     return FoundModel(probabilities, posterior, needs.model)
 
 
@@ -96,16 +97,13 @@ def _base_for(data: Any, base: ModelInterface | None, cell_diameter: float | Non
 
 def _posterior(data: Any, needs: Needs, job: Job, bar: tqdm) -> Any:
     bar.set_description_str("Fitting the model", refresh=False)
-    simulator, streams = Simulator(needs.model, needs.statistics, None, data, job=job), job.streams
-    card, layout, prior, observed = simulator.card, simulator.layout, simulator.prior, simulator.observe(data)
+    simulator = Simulator(needs.model, needs.statistics, None, data, job=job)
+    card, layout, prior, streams = simulator.card, simulator.layout, simulator.prior, job.streams
+    observed = simulator.observe(data)
     fitted = fit_synthetic(Problem(simulator, observed, streams), _CHAINS, _DRAWS, bar, needs.region)
-    predicted = simulator.predict(
-        fitted.theta.reshape(_CHAINS * _DRAWS, -1), streams, workers=simulator.threads, bar=bar
-    )
-    prior_draws, test = (
-        prior.sample(PRIOR_DRAWS, streams.child("prior").generator()),
-        goodness(layout, observed, predicted),
-    )
+    predicted = simulator.predict(np.concatenate(fitted.theta), streams, workers=simulator.threads, bar=bar)
+    prior_draws = prior.sample(PRIOR_DRAWS, streams.child("prior").generator())
+    test = goodness(layout, observed, predicted)
     groups = common_groups(card, layout, observed, fitted.theta, predicted, prior_draws, test)
     groups["misfit"] = misfit_effects(card, fitted)
     limits = limits_of(fitted.theta, prior_draws, prior.bounds)

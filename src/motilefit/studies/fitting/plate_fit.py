@@ -11,7 +11,7 @@ from ...inference.hierarchy.interface import Population, Roles
 from ...inference.hierarchy.normal import scales_of
 from ...inference.simulator import Simulator
 from ...models.interface import Scale
-from ...results.cautions import Limits, cautions_about, limits_of, limits_of_population
+from ...results.cautions import Limits, about_ridges, cautions_about, limits_of, limits_of_population
 from ...results.goodness import goodness
 from ...results.particles import resample
 from ...results.posterior import PRIOR_DRAWS
@@ -100,10 +100,11 @@ class PlateFit:
         unresolved, advice = self._unresolved(known)
         quiet = np.isin(card.parameters, [*card.nuisance, *unresolved])
         limits = Limits(whole.bounds, np.where(quiet, 0, left), against & ~quiet[:, None])
-        others = [*_about_wells(left_out), *advice]
+        unexplained, ridges = about_ridges(card, self.values[..., : len(quiet)], limits)
+        others = [*_about_wells(left_out), *advice, *ridges]
         others += about_stopping([run for well in self.wells for run in well.runs], self._budget)
         centre = np.where(quiet, 0, population.centre[..., : len(quiet)])
-        self.cautions = cautions_about(card, centre, limits, self.test, others)
+        self.cautions = cautions_about(card, centre, unexplained, self.test, others)
         self.limits = limits._replace(left=np.where(np.isin(card.parameters, unresolved), 1, limits.left))
 
     def _unresolved(self, known: Collection[str]) -> tuple[list[str], list[str]]:

@@ -5,3 +5,4 @@ from .death import Death
 from .lag import Lag
 
 WELL_PARTS = (Death, Lag, Pushing, Adhesion, ContactInhibition)
+WELL_PART_NAMES = tuple(kind.__name__ for kind in WELL_PARTS)
