@@ -8,8 +8,8 @@ from pathlib import Path
 import motilefit
 
 LAYERS = [
-    *("running", "data", "words", "io", "models", "parts", "stats", "results"),
-    *("inference", "abc", "pareto", "checks", "studies", "plots", "files"),
+    *("running", "data", "words", "references", "io", "models", "parts", "stats", "results"),
+    *("inference", "abc", "pareto", "checks", "studies", "plots", "files", "reporting"),
 ]
 MODELS = {name for name in motilefit.__all__ if motilefit.Model in getattr(getattr(motilefit, name), "__mro__", ())[1:]}
 SCRATCH_DESIGN = [("studies", "design", "assay")]

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from scipy.stats import lognorm
 from support import jobs
+from support.paragraphs import checked_paragraph
 
 import motilefit as mf
 from motilefit.running.job import Job
@@ -22,7 +23,8 @@ FILES = pytest.mark.parametrize("path", sorted(STORED.glob("*/*.nc")), ids=lambd
 @FILES
 @pytest.mark.arviz
 def test_a_stored_file_opens_with_all_that_it_holds(path, tmp_path):
-    mf.save(mf.load(path), tmp_path / "again.nc")
+    mf.save(result := mf.load(path), tmp_path / "again.nc")
+    assert "motilefit" in checked_paragraph(result)
     stored, again = read_tree(path), read_tree(tmp_path / "again.nc")
     assert again.attrs["motilefit_kind"] == path.stem
     for node in stored.subtree:

@@ -26,6 +26,7 @@ from .models.walks.six_walks import InverseHomoCRW as InverseHomoCRW
 from .models.walks.six_walks import LevyWalk as LevyWalk
 from .models.walks.walk import Walk as Walk
 from .pareto.comparison import compare_fronts as compare_fronts
+from .reporting.paragraph import methods as methods
 from .results.cautions import FitWarning as FitWarning
 from .stats.base import statistic as statistic
 from .stats.measures.profile import motility_profile as motility_profile

@@ -28,6 +28,11 @@ _CLASSES = {
 
 def save(result: Any, path: PathLike) -> None:
     """Write a result as netCDF. An earlier file stays until the new one is whole, and keeps its permissions."""
+    write_tree(result_to_tree(result), path)
+
+
+def result_to_tree(result: Any) -> xr.DataTree:
+    """Any result in the form in which it is stored."""
     if isinstance(result, ReferenceTable):
         tree = table_to_tree(result)
     elif isinstance(result, MotilityProfile):
@@ -39,8 +44,11 @@ def save(result: Any, path: PathLike) -> None:
     else:
         tree = result.to_tree() if hasattr(type(result), "to_tree") else to_tree(result)
     if "motilefit_format" not in tree.attrs:
-        raise ValueError("This is not a whole result of motilefit. Write it with its own to_netcdf or to_csv method.")
-    write_tree(tree, path)
+        raise ValueError(
+            "This is not a whole result of motilefit, so it has no record of how it was made. Pass the result that it "
+            "came from or, to store it, use its own to_netcdf or to_csv method."
+        )
+    return tree
 
 
 def load(path: PathLike, *, statistics: Any = (), model: ModelInterface | None = None, prior: Any = None) -> Any:

@@ -4,6 +4,7 @@ A name that is not listed here, such as a user's own, reads as it is written, wi
 """
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from .data.curves.measures import MEASURES
@@ -188,3 +189,8 @@ def axis_in_words(statistic: str, axis: str, labels: list[Any]) -> tuple[str, li
         return "", [_POWERS[label] for label in labels]
     words = _SHARED_AXES.get(axis, _AXES.get(own, "element" if re.fullmatch(r"dim_\d+", own) else in_words(own)))
     return words, [in_words(label) if isinstance(label, str) else label for label in labels]
+
+
+def listed(entries: Sequence[str]) -> str:
+    """As "a", "a and b" or "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(entries[:-1]), *entries[-1:]]))

@@ -5,6 +5,7 @@ import pandas as pd
 import pyabc
 import pytest
 from support import toys
+from support.paragraphs import checked_paragraph
 
 import motilefit as mf
 from motilefit.abc.internals import start_in_memory
@@ -118,6 +119,8 @@ def test_runs_in_physical_units_become_chains(scratch, observed):
     prior = pyabc.Distribution(diffusivity=pyabc.RV("uniform", 0, 1500), p_divide=pyabc.RV("uniform", 0, 0.01))
     names = ["cell_count", "displacement"]
     runs = [run(scratch, observed, batches(seed=s), 3, particles=100, prior=prior, statistics=names) for s in (1, 2)]
-    result = mf.abc.posterior(runs, mf.abc.Model(scratch, names), prior=prior, seed=1).posterior
+    whole = mf.abc.posterior(runs, mf.abc.Model(scratch, names), prior=prior, seed=1)
+    assert "in 2 runs of pyABC" in checked_paragraph(whole)
+    result = whole.posterior
     assert result.sizes["chain"] == 2
     assert abs(result["p_move"].mean() - 0.25) < 4 * result["p_move"].std() < 0.06

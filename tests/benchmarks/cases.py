@@ -140,6 +140,7 @@ CASES = {
         "`checks.tolerance`": "mf.checks.tolerance(table, scratch)",
         "`checks.goodness_of_fit`": "mf.checks.goodness_of_fit(posterior)",
         "`summary`": "mf.summary(posterior)",
+        "`methods`": "mf.methods(posterior)",
         "`information_gain`": "mf.information_gain(posterior)",
         **_plots(joint="posterior", predictions="posterior", goodness_of_fit="posterior", tolerance="sensitivity"),
     },

@@ -125,6 +125,7 @@ def test_networks_are_not_asked_about_data_unlike_their_simulations(curved):
     odd = [np.random.default_rng(1).uniform(-1, 1, 20)]
     usual, local = (curved.posterior(odd, accept=accept).posterior for accept in (None, 200 / 6000))
     assert usual.equals(local)
+    assert "lay beyond the simulations" in mf.methods(curved.posterior(odd))
 
 
 def test_the_networks_gradient_is_that_of_the_mixtures_log_density():

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from sklearn.neural_network import MLPClassifier
 from support import jobs
 from support.jobs import JOBS, assert_same, counting, forked, lattice, run
+from support.paragraphs import checked_paragraph
 
 import motilefit as mf
 from motilefit.running.checkpoint import Checkpoint
@@ -58,6 +59,7 @@ def test_a_killed_job_goes_on_to_the_same_result(job, tmp_path):
     with counting() as rest:
         assert_same(run(job, checkpoint=tmp_path / "killed", seed=None), expected)
     assert 0 < sum(rest) < sum(whole)
+    assert "The random seed was 1." in checked_paragraph(expected, tmp_path)
 
 
 def test_a_table_is_extended_with_the_seed_that_was_drawn(tmp_path):

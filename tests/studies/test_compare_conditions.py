@@ -5,6 +5,7 @@ import pytest
 import scipy.stats
 import xarray as xr
 from support.groups import labelled_tracks
+from support.paragraphs import checked_paragraph
 from tqdm import tqdm
 
 import motilefit as mf
@@ -42,6 +43,7 @@ def test_pairing_finds_a_halving_that_the_days_would_hide(over_days, tmp_path):
     mf.save(mf.compare_conditions(over_days, **QUIET), tmp_path / "effects.nc")
     result = mf.load(tmp_path / "effects.nc")
     assert list(mf.summary(result)) == ["condition", "quantity", "estimate", "low", "high", "units", "different"]
+    assert "paired by replicate" in checked_paragraph(result)
     assert row_of(result, "speed")["different"]
     assert_holds(result, "speed", 0.5)
     assert_holds(result, "motility_coefficient", 0.25)
@@ -137,6 +139,7 @@ def test_tracks_are_compared_by_the_parameters_of_a_model():
     result = mf.compare_conditions({"control": control, "treated": treated}, model=bench, **QUIET)
     assert_holds(result, name, 2)
     assert row_of(result, name)["different"]
+    assert "Each movie was fitted by Metropolis sampling of a synthetic likelihood" in checked_paragraph(result)
 
 
 def test_a_part_that_only_the_treated_wells_need_is_given_to_all():

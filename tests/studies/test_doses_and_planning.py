@@ -5,6 +5,7 @@ import scipy.stats
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.groups import labelled_tracks, movie
+from support.paragraphs import checked_paragraph
 
 import motilefit as mf
 
@@ -26,6 +27,7 @@ def dosed():
 
 def test_a_half_maximal_dose_is_given_only_where_the_doses_reach_it(dosed, tmp_path):
     mf.save(mf.studies.dose_response(dosed, level=0.999), tmp_path / "doses.nc")
+    assert "99.9% intervals" in checked_paragraph(mf.load(tmp_path / "doses.nc"))
     table = mf.load(tmp_path / "doses.nc").set_index(["series", "quantity"])
     strong, weak, untouched = (
         table.loc[key] for key in [("strong", "speed"), ("_weak $", "speed"), ("strong", "drift_y")]

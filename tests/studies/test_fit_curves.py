@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 from support.curves import blank, plate_of, simulated
+from support.paragraphs import checked_paragraph
 
 import motilefit as mf
 from motilefit.data.curves.curve import Curve
@@ -47,6 +48,7 @@ def test_each_condition_has_rates_of_its_own_and_a_copied_well_counts_once(plate
     assert table["condition"].unique().tolist() == ["control", "drug"]
     assert "well 6 was left out, because it is a copy of well 0" in cautions(result)
     assert result["wells"].sizes["well"] == 6
+    assert "Each of 6 wells was fitted by sampling its likelihood" in checked_paragraph(result)
 
 
 def test_a_stored_fit_predicts_later_times_and_forecasts(plate):
@@ -102,6 +104,7 @@ def test_unscratched_wells_a_prior_or_a_fixed_rate_resolve_a_wound():
         assert UNRESOLVED not in cautions(result)
         assert_near(result["wells"]["diffusivity"][..., 0], 200, 0.3)
     assert_near(lent["wells"]["proliferation_rate"][..., 0], 0.08, 0.15)
+    assert ["took a gamma prior" in checked_paragraph(result) for result in (lent, known)] == [True, False]
 
 
 def test_a_comparison_of_widths_withholds_the_rates_and_gives_the_speed():

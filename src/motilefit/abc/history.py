@@ -91,6 +91,7 @@ def posterior(
         )
         for run in runs
     ]
+    effort = {"generations": [run.max_t + 1 for run in runs], "simulations": sum(r.total_nr_simulations for r in runs)}
     with progress_bar("Predicting", show=progress) as bar:
         return build_posterior(
             chains,
@@ -101,7 +102,7 @@ def posterior(
             prior_draws=used.sample(PRIOR_DRAWS, streams.child("prior").generator()),
             bounds=used.bounds,
             streams=streams,
-            settings={"method": "pyabc", "adjustment": adjustment, "prior": used.description},
+            settings={"method": "pyabc", "adjustment": adjustment, "prior": used.description} | effort,
         )
 
 

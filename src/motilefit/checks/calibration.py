@@ -31,7 +31,7 @@ def ranks(trials: xr.Dataset, *, level: float = 0.01) -> pd.DataFrame:
     shares, count = rank_shares(trials), trials.sizes["trial"]
     mean, distance = shares.mean(axis=0), abs(shares - 0.5).mean(axis=0)
     bias, narrowness = (mean - 0.5) * np.sqrt(12 * count), (distance - 0.25) * np.sqrt(48 * count)
-    return _judged(trials, {"mean": mean, "distance": distance}, bias, narrowness, level)
+    return _judged("ranks", trials, {"mean": mean, "distance": distance}, bias, narrowness, level)
 
 
 def coverage(trials: xr.Dataset, *, level: float = 0.01) -> pd.DataFrame:
@@ -43,7 +43,7 @@ def coverage(trials: xr.Dataset, *, level: float = 0.01) -> pd.DataFrame:
     columns = {f"{share:.0%}": (abs(offsets) <= share / 2).mean(axis=0) for share in LEVELS}
     above, below = (offsets > 0.4).sum(axis=0), (offsets < -0.4).sum(axis=0)
     bias = (above - below) / np.sqrt(np.maximum(above + below, 1))
-    return _judged(trials, columns, bias, (0.8 - columns["80%"]) / np.sqrt(0.16 / count), level)
+    return _judged("coverage", trials, columns, bias, (0.8 - columns["80%"]) / np.sqrt(0.16 / count), level)
 
 
 def recovery(trials: xr.Dataset, *, level: float = 0.01) -> pd.DataFrame:
@@ -63,16 +63,21 @@ def recovery(trials: xr.Dataset, *, level: float = 0.01) -> pd.DataFrame:
     }
     # Whatever the posteriors' shapes, z has mean 0 and mean square 1 if they are right.
     bias, narrowness = (values.mean(axis=0) / stats.sem(values) for values in (z, z**2 - 1))
-    return _judged(trials, columns, bias, narrowness, level)
+    return _judged("recovery", trials, columns, bias, narrowness, level)
 
 
 def _judged(
-    trials: xr.Dataset, columns: dict[str, np.ndarray], bias: np.ndarray, narrowness: np.ndarray, level: float
+    method: str,
+    trials: xr.Dataset,
+    columns: dict[str, np.ndarray],
+    bias: np.ndarray,
+    narrowness: np.ndarray,
+    level: float,
 ) -> pd.DataFrame:
     """`bias` and `narrowness` are standard normal if all is well."""
     limit = stats.norm.isf(positive_number(level, "level") / (4 * len(bias)))
     faults = [abs(bias) > np.maximum(limit, abs(narrowness)), narrowness > limit, narrowness < -limit]
     verdict = np.select(faults, ["biased", "too narrow", "too wide"], "ok")
-    return as_check(
-        pd.DataFrame(columns | {"verdict": verdict}, pd.Index(trials["parameter"].to_numpy(), name="parameter"))
-    )
+    table = pd.DataFrame(columns | {"verdict": verdict}, pd.Index(trials["parameter"].to_numpy(), name="parameter"))
+    record = xr.DataTree(xr.Dataset(attrs=trials.attrs))
+    return as_check(table, method, {"level": level, "trials": trials.sizes["trial"]}, record)

@@ -26,13 +26,15 @@ def goodness_of_fit(posterior: Any, *, level: float = 0.05) -> pd.DataFrame:
         raise ValueError("This result holds no test of fit. Pass a posterior from fit or from a reference table.")
     tests, level = tree.children["goodness_of_fit"].to_dataset(), positive_number(level, "level")
     if "condition" not in tests.dims:
-        return _table(Goodness.from_dataset(tests), level)
-    names = tests["condition"].to_numpy().tolist()
-    tables = {name: _table(Goodness.from_dataset(tests.sel(condition=name)), level) for name in names}
-    return pd.concat(tables, names=["condition"])
+        table = _table(Goodness.from_dataset(tests), level)
+    else:
+        names = tests["condition"].to_numpy().tolist()
+        tables = {name: _table(Goodness.from_dataset(tests.sel(condition=name)), level) for name in names}
+        table = pd.concat(tables, names=["condition"])
+    return as_check(table, "goodness_of_fit", {"level": level}, tree)
 
 
 def _table(test: Goodness, level: float) -> pd.DataFrame:
     missed = test.missed(level) + [TOGETHER] * bool(test.p_values[-1] <= level)
     columns = {"p_value": test.p_values, "conflict": test.conflicts, "missed": [n in missed for n in test.names]}
-    return as_check(pd.DataFrame(columns, pd.Index(test.names, name="statistic")))
+    return pd.DataFrame(columns, pd.Index(test.names, name="statistic"))

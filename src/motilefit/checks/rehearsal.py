@@ -67,7 +67,10 @@ def rehearse(
             infer(estimator, [first], slice(None))  # alone, so that the threads share what it computes for all
             job = functools.partial(infer, estimator, others)
             run_in_batches(job, len(others), workers=count_workers(workers), largest=1)
-    fewest, settings = min(map(len, draws.values())), {"statistics": layout.names, "trials": trials, **options}
+    fewest, settings = (
+        min(map(len, draws.values())),
+        {**table.settings, "statistics": layout.names, "trials": trials, **options},
+    )
     variables = {
         "truth": (("trial", "parameter"), table.theta[chosen]),
         "draws": (("trial", "draw", "parameter"), np.stack([draws[row][:fewest] for row in chosen])),
@@ -112,7 +115,11 @@ def tolerance(
             verdict = compare_draws(values, posteriors[0][:, column])
             rows[name, share] = (values.mean(), values.std(), *np.quantile(values, [0.05, 0.95]), verdict)
     index = pd.MultiIndex.from_tuples(list(rows), names=["parameter", "accept"])
-    return as_check(pd.DataFrame(list(rows.values()), index, ["mean", "sd", "5%", "95%", "verdict"]))
+    found = pd.DataFrame(list(rows.values()), index, ["mean", "sd", "5%", "95%", "verdict"])
+    record = stamp("reference_table") | provenance(
+        table.card, table.seed, table.settings | {"statistics": layout.names}
+    )
+    return as_check(found, "tolerance", {"accept": shares}, xr.DataTree(xr.Dataset(attrs=record)))
 
 
 def compare_draws(values: np.ndarray, reference: np.ndarray) -> str:

@@ -13,6 +13,7 @@ from .._checks import positive_number, whole_number
 from ..models.interface import ModelInterface
 from ..results.examples import Examples
 from ..results.labels import ModelCard, label_statistics
+from ..results.origin import extent_of
 from ..results.particles import Particles
 from ..results.posterior import PRIOR_DRAWS, build_posterior
 from ..running.job import Job, Workers
@@ -22,7 +23,7 @@ from ..running.storage import PathLike
 from ..stats.base import Statistic
 from ..stats.selection import Layout, as_list, select
 from .estimator.adjustment import require_method
-from .estimator.interface import Estimator, Simulations, defined_rows
+from .estimator.interface import Draws, Estimator, Simulations, defined_rows
 from .estimator.mad import mad_units
 from .estimator.neural import NeuralPosterior, is_worth_training
 from .estimator.rejection import Rejection
@@ -170,7 +171,11 @@ class ReferenceTable:
         options: dict[str, Any] = {"learn": learn, "adjustment": adjustment, "accept": accept, "chains": chains}
         with compilation_bar(show=progress):
             layout, columns, row = self.observe(observed, statistics)
-        runs, kept = self.particles(layout, row, progress=progress, **options)
+        known = np.isfinite(row)
+        estimator = self.estimator(layout, known, progress=progress, **options)
+        runs, kept = self._particles_of(draws := estimator.draws(row[None, known]))
+        facts = {"observed": [extent_of(observed)], "beyond_simulations": bool(draws.misfit[0])}
+        facts["networks"] = isinstance(estimator, NeuralPosterior) and not draws.misfit[0]
         return build_posterior(
             runs,
             card=self.card,
@@ -181,7 +186,7 @@ class ReferenceTable:
             prior_draws=self.theta[:PRIOR_DRAWS],
             bounds=self.bounds,
             streams=streams,
-            settings={"method": "reference_table", **self.settings, "statistics": layout.names, **options},
+            settings={"method": "reference_table", **self.settings, "statistics": layout.names, **options, **facts},
         )
 
     def subset(self, statistics: Any = None) -> tuple[Layout, np.ndarray]:
@@ -196,9 +201,10 @@ class ReferenceTable:
     def particles(self, layout: Layout, row: np.ndarray, **options: Any) -> tuple[list[Particles], np.ndarray]:
         """The work of `posterior` on plain arrays: each chain's particles, and the draws most like the data."""
         known = np.isfinite(row)
-        theta, rows, distance, closest = (
-            field[0] for field in self.estimator(layout, known, **options).draws(row[None, known])
-        )
+        return self._particles_of(self.estimator(layout, known, **options).draws(row[None, known]))
+
+    def _particles_of(self, draws: Draws) -> tuple[list[Particles], np.ndarray]:
+        theta, rows, distance, closest, _ = (field[0] for field in draws)
         return list(map(Particles, theta, self.theta[rows], np.ones(rows.shape), distance)), closest.ravel()
 
     def estimator(

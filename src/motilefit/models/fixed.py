@@ -149,7 +149,8 @@ class FixedModel(Model):
         return self._whole.design()
 
     def settings(self) -> dict[str, Any]:
-        return {**self._whole.settings(), "fixed": dict(self._fixed)}
+        units = {name: _rate(self._whole, name).units or self._whole.units.get(name, "") for name in self._fixed}
+        return {**self._whole.settings(), "fixed": dict(self._fixed), "fixed units": units}
 
     def assumptions(self) -> dict[str, Any]:
         return {**self._whole.assumptions(), "fixed": dict(self._fixed)}

@@ -1,12 +1,14 @@
 """Tables that are results, such as a ranking of designs, as they are stored."""
 
 import json
+from typing import Any
 
 import pandas as pd
 import xarray as xr
 
 from ..running.storage import stamp
-from .labels import to_json
+from .labels import to_json, versions
+from .origin import origin_of
 
 INDEX = "motilefit_index"
 
@@ -29,7 +31,10 @@ def frame_from_tree(tree: xr.DataTree) -> pd.DataFrame:
     return frame
 
 
-def as_check(frame: pd.DataFrame) -> pd.DataFrame:
-    """Mark the table that a check returns as a result, which can be saved."""
-    frame.attrs = {**stamp("check")}
+def as_check(
+    frame: pd.DataFrame, method: str, settings: dict[str, Any], origin: xr.DataTree | None = None
+) -> pd.DataFrame:
+    """Mark a small table as a result, with the call that made it and any result that it was made from."""
+    record = {"settings": to_json({"method": method, **settings}), "versions": versions()}
+    frame.attrs = {**stamp("check"), **record, **({} if origin is None else origin_of(origin))}
     return frame

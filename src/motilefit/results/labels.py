@@ -114,7 +114,7 @@ def label_predictive(layout: Layout, rows: np.ndarray, dims: tuple[str, ...]) ->
 
 def provenance(card: ModelCard, seed: int, settings: dict[str, Any]) -> dict[str, Any]:
     """The attributes that say how a result was made. netCDF holds no dicts, so those are JSON."""
-    return {"seed": seed, "model": card.to_json(), "settings": to_json(settings), "versions": _versions()}
+    return {"seed": seed, "model": card.to_json(), "settings": to_json(settings), "versions": versions()}
 
 
 def to_json(value: Any) -> str:
@@ -122,8 +122,9 @@ def to_json(value: Any) -> str:
 
 
 @functools.cache
-def _versions() -> str:
-    packages = ("motilefit", "arviz", "numba", "numpy", "pyabc", "scipy", "xarray")
+def versions() -> str:
+    """Of the packages that are running, as JSON."""
+    packages = ("motilefit", "arviz", "numba", "numpy", "pyabc", "pymoo", "scikit-learn", "scipy", "xarray")
     return to_json({name: metadata.version(name) for name in packages})
 
 

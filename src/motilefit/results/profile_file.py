@@ -26,6 +26,7 @@ def profile_to_tree(profile: MotilityProfile) -> xr.DataTree:
     variables = {name: (axes, getattr(profile.batch, name)) for name, axes in _AXES.items()}
     attributes = {**stamp(KIND), "dimensions": profile.batch.dimensions, "dropped": profile.dropped}
     attributes |= {"movie_names": json.dumps(profile.names), "arrest_speed": profile.arrest_speed}
+    attributes["min_displacement"] = profile.min_displacement
     if profile.ids is not None:
         variables["ids"] = (("track",), profile.ids)
     if profile.cue is not None:
@@ -41,4 +42,5 @@ def profile_from_tree(tree: xr.DataTree) -> MotilityProfile:
         ids = np.array(tree.dataset["ids"].to_numpy().tolist())
     for name in {"towards", "direction"}.intersection(tree.dataset):
         cue = Cue(tree.dataset[name].to_numpy(), is_point=name == "towards")
-    return MotilityProfile(batch, int(tree.attrs["dropped"]), names, ids, float(tree.attrs["arrest_speed"]), cue)
+    arrest, least = float(tree.attrs["arrest_speed"]), float(tree.attrs.get("min_displacement", 0))
+    return MotilityProfile(batch, int(tree.attrs["dropped"]), names, ids, arrest, cue, least)

@@ -17,6 +17,7 @@ from ..pareto.operators import BlendCrossover, GaussianMutation
 from ..pareto.overfitting import OverfittingStop, dominated
 from ..pareto.problem import CalibrationProblem
 from ..results.labels import provenance
+from ..results.origin import extent_of
 from ..running.job import Job, Workers
 from ..running.progress import progress_bar
 from ..running.storage import PathLike
@@ -91,6 +92,7 @@ def calibrate(
         **{"method": "calibrate", "objectives": problem.names, "min_displacement": problem.min_displacement},
         **{"validation": share, "runs": runs, "generations": generations, "population": size},
         **{"replicates": problem.replicates, "data": fingerprint(problem.validation.measured)},
+        "observed": [extent_of(observed)],
     }
     log = [(len(run.termination.history), run.evaluator.n_eval, run.termination.history[-1]) for run in ended]
     return Front(

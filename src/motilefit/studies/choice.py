@@ -1,5 +1,6 @@
 """Which model made the data?"""
 
+import json
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,7 @@ from ..models.interface import ModelInterface
 from ..results.cautions import MISFIT_LEVEL, FitWarning
 from ..results.goodness import goodness
 from ..results.labels import provenance, to_json
+from ..results.origin import extent_of
 from ..running.job import Job, Workers
 from ..running.progress import compilation_bar, progress_bar
 from ..running.seeds import Streams
@@ -86,6 +88,7 @@ def choose_model(
         confusion = pd.DataFrame(classifier.confusion, pd.Index(tables, name="true"), pd.Index(tables, name="chosen"))
         cards = {name: table.card._asdict() for name, table in tables.items()}
         settings = {"method": "choose_model", "draws": draws, "statistics": simulators[0].layout.names, "models": cards}
+        settings["priors"] = {name: table.settings["prior"] for name, table in tables.items()}
         attrs = provenance(simulators[0].card, streams.seed, settings)
         del attrs["model"]
         misfits = {name: Misfit(own, draws, progress=progress) for name, own in zip(named, simulators, strict=True)}
@@ -159,7 +162,8 @@ class ModelChoice:
                 "the models are ordered by their misfit. For tracks, plots.quality shows faults of tracking."
             )
             warnings.warn(cautions[0], FitWarning, stacklevel=3)
-        attrs = self.attrs | {"cautions": to_json(cautions)}
+        settings = json.loads(self.attrs["settings"]) | {"observed": [extent_of(observed)]}
+        attrs = self.attrs | {"settings": to_json(settings), "cautions": to_json(cautions)}
         return replace(self, probabilities=found.iloc[order], goodness_of_fit=fits.iloc[order], attrs=attrs)
 
     @property

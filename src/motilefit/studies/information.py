@@ -11,7 +11,8 @@ import scipy.stats
 from ..inference.information import PriorScale, gains, gains_on_a_grid
 from ..inference.prior import Prior, prior_of, read_prior
 from ..inference.prior_record import in_words, recorded_marginals
-from ..results.labels import ModelCard
+from ..results.labels import ModelCard, versions
+from ..results.origin import origin_of
 from ..results.posterior import to_tree
 from ..running.storage import stamp
 
@@ -71,7 +72,9 @@ def information_gain(posterior: Any, prior: Any = None, *, method: str = "neighb
         {"gain": _ESTIMATORS[method](shares, log_density), "standard_error": scipy.stats.sem(blocks)},
         pd.Index(["joint", *names], name="parameter"),
     )
-    table.attrs = {**stamp("information_gain"), "units": "nats", "method": method}
+    table.attrs = {**stamp("information_gain"), "units": "nats", "method": method, "versions": versions()}
+    if not isinstance(posterior, dict | pd.DataFrame):
+        table.attrs |= origin_of(to_tree(posterior))
     return table
 
 

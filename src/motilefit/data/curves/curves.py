@@ -113,6 +113,11 @@ class Curves(Labelled):
         """How the curves were measured. A model that is fitted to them must agree."""
         return design_of(self.wells)
 
+    def sizes(self) -> dict[str, list[float]]:
+        """The fewest and the most readings of a well, and the first and the last time of any."""
+        readings, hours = [len(well.time) for well in self.wells], np.concatenate([well.time for well in self.wells])
+        return {"readings": [min(readings), max(readings)], "hours": [float(hours.min()), float(hours.max())]}
+
     def first_images(self) -> list[str]:
         """For each well, a short text from its name and its first values. Those alone may be the same in all wells."""
         return [f"{name} {_fingerprint(well, 1)}" for name, well in zip(self.names, self.wells, strict=True)]

@@ -48,6 +48,8 @@ class Draws(NamedTuple):
     distance: np.ndarray
     #: The simulations that are most like the data, against which the fit is tested.
     closest: np.ndarray
+    #: For each data set, whether it lies beyond the simulations that are nearest to it.
+    misfit: np.ndarray
 
 
 class Estimator(Protocol):

@@ -43,9 +43,9 @@ class NeuralPosterior:
         self.rejection, self.streams, self.progress = rejection, streams, progress
 
     def draws(self, observed: np.ndarray) -> Draws:
-        usual, misfit = self.rejection.draws_and_misfit(observed)
-        draws = Draws(usual.theta, usual.rows.copy(), usual.distance, usual.closest)
-        for index in np.flatnonzero(~misfit):
+        usual = self.rejection.draws(observed)
+        draws = usual._replace(rows=usual.rows.copy())
+        for index in np.flatnonzero(~draws.misfit):
             draws.theta[index], draws.rows[index], draws.distance[index] = self._trained.draws(observed[index])
         return draws
 

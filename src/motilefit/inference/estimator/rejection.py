@@ -37,10 +37,6 @@ class Rejection:
         self.adjustment, self.units = adjustment, units
 
     def draws(self, observed: np.ndarray) -> Draws:
-        return self.draws_and_misfit(observed)[0]
-
-    def draws_and_misfit(self, observed: np.ndarray) -> tuple[Draws, np.ndarray]:
-        """The draws, and whether each data set lies beyond the simulations that are nearest to it."""
         width = max(len(self.simulations.columns) / _NARROWING, self.simulations.theta.shape[1])
         together = max(int(_VALUES_AT_ONCE / (len(self.simulations.rows) * width)), 1)
         groups = np.array_split(observed, -(-len(observed) // together))
@@ -53,7 +49,7 @@ class Rejection:
         misfit = np.zeros(len(observed), bool) if learned is None else learned.model_error[:: self.chains].any(axis=1)
         shape = (len(observed), self.chains, self.count)
         rows = rows.reshape(shape)
-        return Draws(adjusted.reshape(*shape, -1), rows, distance.reshape(shape), rows), np.asarray(misfit)
+        return Draws(adjusted.reshape(*shape, -1), rows, distance.reshape(shape), rows, np.asarray(misfit))
 
     def _select(self, observed: np.ndarray) -> tuple[np.ndarray, ...]:
         """For each chain of each data set: the rows, their distances, their offsets and any learned summaries."""

@@ -60,7 +60,8 @@ def motility_profile(
     batch, cue = displaced(tracks, min_displacement), Cue.of(direction, towards, tracks.names, tracks.dimensions)
     ids = _ids(tracks)[np.searchsorted(tracks.batch.spans[:, 0], batch.spans[:, 0])]
     dropped = len(tracks.batch.spans) - len(batch.spans)
-    return MotilityProfile(batch, dropped, tracks.names, ids, positive_number(arrest_speed, "arrest_speed"), cue)
+    least, arrest = float(max(min_displacement, tracks.min_displacement)), positive_number(arrest_speed, "arrest_speed")
+    return MotilityProfile(batch, dropped, tracks.names, ids, arrest, cue, least)
 
 
 def _ids(tracks: Tracks) -> np.ndarray:
@@ -92,7 +93,7 @@ class MotilityProfile:
         How many tracks `min_displacement` removed.
     names, ids
         The name of each movie and the id of each track. Without them, both are numbered from 0.
-    arrest_speed, cue
+    arrest_speed, cue, min_displacement
         The options of `motility_profile`, where the cue is its `direction` or `towards`.
     """
 
@@ -102,6 +103,7 @@ class MotilityProfile:
     ids: np.ndarray | None = None
     arrest_speed: float = _ARREST_SPEED
     cue: Cue | None = None
+    min_displacement: float = 0.0
 
     @property
     def speed(self) -> np.ndarray:

@@ -19,6 +19,7 @@ from ...inference.widening import Problem, can_widen, pilot_alone
 from ...models.base import as_model
 from ...models.interface import ModelInterface
 from ...results.cautions import warn_of
+from ...results.origin import extent_of
 from ...running.job import Job, Workers
 from ...running.progress import progress_bar
 from ...running.seeds import Streams
@@ -113,6 +114,7 @@ def data_cloning(
             "distance": "learned" if distance is None else getattr(distance, "__name__", type(distance).__name__),
             **{"clones": counts, "tolerance": final, "iterations": iterations, "chains": chains},
             "measurement_noise": noisy,
+            "observed": [extent_of(observed)],
             **{"tolerances": [walk.tolerance for walk in walks], "simulations": run.simulations},
         }
         result, cautions = build_estimate(simulator, row, walks, stages, streams, settings, threads, bar)

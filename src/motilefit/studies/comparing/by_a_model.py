@@ -22,7 +22,7 @@ from ...results.posterior import PRIOR_DRAWS
 from ...results.replicates import with_labels
 from ...running.job import Job
 from ..fitting.chains import Effort
-from ..fitting.plate_result import plate_cautions
+from ..fitting.plate_result import plate_cautions, plate_settings, sampler_settings
 from ..fitting.plates import fit_plates
 from ..fitting.pooling import Pool
 from .conditions import Conditions, grouping_of
@@ -55,9 +55,10 @@ class Fitting(NamedTuple):
 
 
 def fit_wells(conditions: Conditions, model: ModelInterface | None, fitting: Fitting) -> Findings:
-    if model is None and fitting.statistics is None and fitting.prior is None:
+    is_free = model is None and fitting.statistics is None and fitting.prior is None
+    if is_free:
         model = model_for(conditions, fitting.job, fitting.bar)
-    elif model is None:  # a user's statistics or prior are for the parameters that the user knows of
+    if model is None:  # a user's statistics or prior are for the parameters that the user knows of
         model = default_model_for_all(conditions.data.values())
     simulators = fitting.simulators(model, list(conditions.data.values()))
     fitting.identify(simulators, conditions.data)
@@ -78,7 +79,8 @@ def fit_wells(conditions: Conditions, model: ModelInterface | None, fitting: Fit
         "goodness_of_fit": xr.concat(tests, "condition", join="outer").assign_coords(condition=list(plates)),
     }
     cautions = plate_cautions(plates)
-    settings = {"max_simulations": fitting.effort.max_simulations, **_settings(simulator)}
+    settings = {**fitting.effort._asdict(), **_settings(simulator), **sampler_settings(plates), "parts_sought": is_free}
+    settings["simulations"] = plate_settings(plates)["simulations"]
     return Findings(quantities, labels, simulator.card, groups, settings, cautions)
 
 
@@ -117,7 +119,8 @@ def fit_movies(conditions: Conditions, model: ModelInterface, fitting: Fitting) 
             "model."
         )
     groups = {"movies": with_labels(draws, "movie", labels)}
-    return Findings(quantities, labels, card, groups, _settings(simulator), cautions)
+    settings = {**_settings(simulator), "sampler": "synthetic_likelihood", "movies_missed": len(missed)}
+    return Findings(quantities, labels, card, groups, settings, cautions)
 
 
 def _fit_each(

@@ -67,7 +67,7 @@ def dose_response(effects: Any, *, level: float = 0.95) -> pd.DataFrame:
         a ratio to no dose, or a difference if the quantity is signed. Both have `_low` and `_high` ends.
     """
     level = interval_level(level)
-    return as_check(table_of(dose_curves(effects), level))
+    return as_check(table_of(dose_curves(effects), level), "dose_response", {"level": level}, comparison_tree(effects))
 
 
 def table_of(curves: list[DoseCurve], level: float) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import xarray as xr
 
 from ...results.cautions import warn_of
 from ...results.effects import DIMS, effect_name, verdicts
+from ...results.origin import extent_of
 from ...results.posterior import assemble
 from ...results.replicates import SPREAD, with_labels
 from ...running.seeds import Streams
@@ -41,6 +42,7 @@ def comparison(conditions: Conditions, findings: Findings, cautions: list[str], 
         "one_replicate": grouping.one_replicate or len(grouping.condition) == len(names),
         "simultaneous": True,
         "replicate_scales": {name: quantity.scale for name, quantity in quantities.items()},
+        "observed": [extent_of(data) for data in conditions.data.values()],
         **findings.settings,
     }
     cautions = [

@@ -72,7 +72,7 @@ def design_movies(
     """
     values, own_dimensions, own_spread = _of_pilot(truth) if isinstance(truth, Tracks) else (_stated(truth), 2, 0.0)
     axes = whole_number(own_dimensions if dimensions is None else dimensions, "dimensions", least=2, most=3)
-    between_cells = np.expm1(number_from_zero(own_spread if cell_spread is None else cell_spread, "cell_spread") ** 2)
+    spread = number_from_zero(own_spread if cell_spread is None else cell_spread, "cell_spread")
     intervals = _minutes(frame_intervals, "frame_intervals", values[1] * np.array(_INTERVALS))
     lengths = _minutes(durations, "durations", values[1] * np.array(_DURATIONS))
     error, rows = positive_number(precision, "precision") / ndtri(0.95), []
@@ -80,7 +80,7 @@ def design_movies(
         if (steps := int(duration / interval + 1e-9)) >= _FEWEST_STEPS:
             information = axes * _information(values, interval, min(steps, _MOST_STEPS)) * max(steps / _MOST_STEPS, 1)
             covariance = np.linalg.inv(information + 1e-12 * information.max() * np.eye(3))
-            variances = np.diag(covariance)[:2] + np.array([between_cells, 0])
+            variances = np.diag(covariance)[:2] + np.array([np.expm1(spread**2), 0])
             cells = max(int(np.ceil(variances.max() / error**2)), _FEWEST_CELLS)
             rows.append((interval, duration, cells, cells * (steps + 1), *ndtri(0.95) * np.sqrt(variances / cells)))
     if not rows:
@@ -89,7 +89,11 @@ def design_movies(
         )
     precisions = [f"{name}_precision" for name in list(furth.UNITS)[:2]]
     table = pd.DataFrame(rows, columns=["frame_interval_min", "duration_min", "cells", "points", *precisions])
-    return as_check(table.sort_values("points", ignore_index=True))
+    assumed = {name: (value, units) for (name, units), value in zip(furth.UNITS.items(), values, strict=True)}
+    settings = {"truth": assumed, "from_pilot": isinstance(truth, Tracks), "dimensions": axes, "cell_spread": spread}
+    return as_check(
+        table.sort_values("points", ignore_index=True), "design_movies", settings | {"precision": precision}
+    )
 
 
 def _stated(truth: Mapping[str, float]) -> np.ndarray:

@@ -84,6 +84,8 @@ def optimise_design(
             reached = gain
     table = table.loc[front].reset_index(drop=True)
     settings = {**options, **problem.ranges, "truth": dict(truth), "population": population, "generations": generations}
+    used = problem.describe()
+    settings |= {"method": "optimise_design", "statistics": used["set of statistics"], "prior": used["prior"][0]}
     if problem.spread is not None:
         settings["spread"] = dict(zip(problem.card.reported, problem.spread.tolist(), strict=True))
     table.attrs = {**stamp("design_front"), **provenance(problem.card, problem.streams.seed, settings)}

@@ -73,14 +73,22 @@ def replicates_needed(
     scatter, signed, paired = _stated(spread, ratio, difference, paired) if pilot is None else _seen(pilot, paired)
     test = paired, whole_number(conditions, "conditions", least=2), interval_level(level)
 
-    rows = []
+    rows, effects = [], {}
     for option, given in {"ratio": ratio, "difference": difference}.items():
         suited = [name for name in scatter if (name in signed) == (option == "difference")]
         for name, effect in _by_quantity(given, suited, option).items():
+            effects[name] = option, effect
             sizes = _size(effect, option) / np.quantile(scatter[name], _SHARES)
             index = bisect.bisect_left(_COUNTS[:-1], power, key=lambda count: _power(sizes, count, *test))
             rows.append((name, effect, np.median(scatter[name]), _COUNTS[index], _power(sizes, _COUNTS[index], *test)))
-    return as_check(pd.DataFrame(rows, columns=["quantity", "effect", "spread", "replicates", "power"]))
+    table = pd.DataFrame(rows, columns=["quantity", "effect", "spread", "replicates", "power"])
+    settings: dict[str, Any] = {
+        "effects": effects,
+        "spreads": table["spread"].tolist(),
+        "from_pilot": pilot is not None,
+    }
+    settings |= {"paired": paired, "conditions": conditions, "power": power, "level": level}
+    return as_check(table, "replicates_needed", settings)
 
 
 _Scatter = tuple[dict[str, np.ndarray], set[str], bool]

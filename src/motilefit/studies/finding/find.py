@@ -15,6 +15,7 @@ from ...models.interface import ModelInterface
 from ...results.cautions import Limits, about_chains, about_parameters, limits_of, warn_of
 from ...results.goodness import goodness
 from ...results.labels import ModelCard
+from ...results.origin import extent_of
 from ...results.posterior import PRIOR_DRAWS, assemble, common_groups
 from ...running.job import Job, Workers
 from ...running.progress import progress_bar
@@ -109,7 +110,12 @@ def _posterior(data: Any, needs: Needs, job: Job, bar: tqdm) -> Any:
     limits = limits_of(fitted.theta, prior_draws, prior.bounds)
     cautions = [*about_misfit(groups), *about_chains(card, fitted.theta), *_about_limits(card, limits)]
     warn_of(cautions, stacklevel=4)
-    settings = {"method": "find_model", "statistics": layout.names, "prior": prior.description}
+    settings = {
+        "method": "find_model",
+        "statistics": layout.names,
+        "prior": prior.description,
+        "observed": [extent_of(data)],
+    }
     return assemble("posterior", groups, card, streams, settings, cautions)
 
 

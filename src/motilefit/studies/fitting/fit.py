@@ -8,6 +8,7 @@ from ...inference.simulator import Simulator
 from ...inference.widening import Problem, pilot_alone
 from ...models.interface import ModelInterface
 from ...results.cautions import warn_of
+from ...results.origin import extent_of
 from ...results.posterior import PRIOR_DRAWS, assemble, posterior_groups
 from ...running.job import Job, Workers
 from ...running.progress import expect, progress_bar
@@ -101,7 +102,12 @@ def fit(
             problem = Problem(simulator, row, streams_for(observed, job.streams))
             simulator, groups, cautions, facts = _fit_whole(problem, prior, effort, bar)
         groups = with_doubt_about_diameter(groups, simulator, observed, bar)
-    settings = {"method": "fit", "statistics": simulator.layout.names, "prior": simulator.prior.description}
+    settings: dict[str, Any] = {
+        "method": "fit",
+        "statistics": simulator.layout.names,
+        "prior": simulator.prior.description,
+    }
+    settings["observed"] = [extent_of(observed)]
     warn_of(cautions)
     return assemble("posterior", groups, simulator.card, job.streams, settings | effort._asdict() | facts, cautions)
 
@@ -126,6 +132,7 @@ def _fit_whole(
         cautions=list(about_stopping(runs, effort.max_simulations)),
     )
     facts = {
+        "sampler": "abc_smc",
         "region": pilot.prior.bounds,
         "tolerances": [run.tolerance for run in runs],
         "generations": [run.generations for run in runs],

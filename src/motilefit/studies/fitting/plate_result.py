@@ -7,6 +7,7 @@ import xarray as xr
 
 from ...results.posterior import common_groups, label_particles
 from .plate_fit import PlateFit
+from .well_fit import borrowed_by, has_likelihood
 from .wells import OneWell
 
 _MOST_NAMED = 4
@@ -52,6 +53,7 @@ def plate_settings(plates: Mapping[str, PlateFit]) -> dict[str, Any]:
     """Regions, tolerances and generations are by well."""
     first, wells = next(iter(plates.values())), [well for plate in plates.values() for well in plate.wells]
     return {
+        **sampler_settings(plates),
         "replicate_scales": dict(zip(first.simulator.card.parameters, first.scales, strict=False)),
         "mirrored": not isinstance(wells[0].problem.simulator.model, OneWell),
         "region": [well.region for well in wells],
@@ -59,6 +61,15 @@ def plate_settings(plates: Mapping[str, PlateFit]) -> dict[str, Any]:
         "generations": [[run.generations for run in well.runs] for well in wells],
         "simulations": sum(well.simulations + sum(run.simulations for run in well.runs) for well in wells),
     }
+
+
+def sampler_settings(plates: Mapping[str, PlateFit]) -> dict[str, Any]:
+    """How the wells were fitted. `reporting.of_fits.SAMPLERS` has the sentences for each sampler."""
+    if not all(has_likelihood(well.problem) for plate in plates.values() for well in plate.wells):
+        return {"sampler": "abc_smc"}
+    borrowed = [[borrowed_by(well.problem) for well in plate.wells] for plate in plates.values()]
+    lent = {name for wells in borrowed if not all(wells) for names in wells for name in names}
+    return {"sampler": "tempering", "lent": sorted(lent)}
 
 
 def plate_cautions(plates: Mapping[str, PlateFit]) -> list[str]:

@@ -11,6 +11,7 @@ from tqdm import tqdm
 from ..._checks import whole_number
 from ...data.tracks import Tracks
 from ...results.labels import ModelCard, provenance
+from ...results.origin import extent_of
 from ...running.progress import progress_bar
 from ...running.seeds import Streams
 from ...running.storage import stamp
@@ -61,6 +62,7 @@ def heterogeneity(
         "fits": whole_number(fits, "fits", least=0),
         "datasets": whole_number(datasets, "datasets"),
         "cell_diameter": cell_diameter,
+        "observed": [extent_of(tracks)],
     }
     with progress_bar("Heterogeneity", simulations + 6 * fits * datasets, show=progress) as bar:
         usable, observed = (np.diff(steps_of(batch).turn_starts) > 1).sum(), between_track_share(batch)[0]

@@ -15,7 +15,8 @@ from ...inference.hierarchy.normal import new_replicates
 from ...models.base import as_model
 from ...models.defaults import recorded_model
 from ...models.interface import ModelInterface
-from ...results.labels import ModelCard, to_json
+from ...results.labels import ModelCard, provenance, to_json
+from ...results.origin import origin_of
 from ...results.posterior import to_tree
 from ...results.replicates import GIVEN_DIAMETER, SPREAD, cell_line
 from ...running.seeds import Streams
@@ -55,6 +56,10 @@ class Fitted:
         _require_same_model(self.card, self.model)
         self.streams = Streams.from_seed(int(self.tree.attrs["seed"]) if seed is None else seed).child(purpose)
         self._each = -(-whole_number(draws, "draws", least=20) // self.group.sizes["chain"])
+
+    def record(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """The attributes that say how a result was made from the posterior."""
+        return provenance(self.card, self.streams.seed, settings) | origin_of(self.tree)
 
     def mirror(self, assay: Any) -> ModelInterface:
         if (model := self._for_data(assay)) is None:

@@ -14,7 +14,6 @@ from ...data.curves.curves import Curves
 from ...data.units import Duration, to_hours
 from ...inference.runner import Runner
 from ...models.interface import ModelInterface
-from ...results.labels import provenance
 from ...running.progress import progress_bar
 from ...running.storage import stamp
 from ...running.threads import run_in_batches
@@ -86,7 +85,7 @@ def forecast(
     index = pd.MultiIndex.from_tuples(list(rows), names=["well", "event"])
     table = pd.DataFrame(list(rows.values()), index, ["median_h", "low_90_h", "high_90_h"])
     settings = {"confluence": confluence, "closure": closure, "horizon (h)": limit, "draws": draws}
-    table.attrs = {**stamp("forecast"), **provenance(fitted.card, fitted.streams.seed, settings)}
+    table.attrs = {**stamp("forecast"), **fitted.record(settings)}
     return table
 
 

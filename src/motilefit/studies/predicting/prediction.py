@@ -12,7 +12,7 @@ from ...data.curves.curves import Curves
 from ...data.units import Duration, to_hours
 from ...inference.simulator import Simulator
 from ...models.interface import ModelInterface
-from ...results.labels import label_predictive, label_statistics, provenance
+from ...results.labels import label_predictive, label_statistics
 from ...results.posterior import to_arviz
 from ...running.progress import progress_bar
 from ...running.storage import stamp
@@ -79,7 +79,7 @@ def predict(
             seen = label_predictive(simulator.layout, simulator.observe(observed), ())
     settings = {"method": "predict", "statistics": list(predicted), "times": times, "draws": draws}
     groups = {
-        "/": xr.Dataset(attrs={**stamp("prediction"), **provenance(fitted.card, fitted.streams.seed, settings)}),
+        "/": xr.Dataset(attrs=stamp("prediction") | fitted.record(settings)),
         "posterior": fitted.tree["posterior"].to_dataset(),
         "posterior_predictive": predicted,
         "observed_data": seen,
