@@ -18,9 +18,9 @@ from support.toy_parts import Line
 
 import motilefit as mf
 from motilefit.models.accounts import MODELS, PARTS
+from motilefit.references import REFERENCES
 from motilefit.reporting.paragraph import WRITERS
 from motilefit.reporting.phrases import number
-from motilefit.references import REFERENCES
 
 pytestmark = pytest.mark.filterwarnings("ignore::motilefit.FitWarning")
 STORED = Path(__file__).parents[1] / "stored"

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..files import result_to_tree
+from ..references import cited_in
 from ..results.labels import versions
 from ..words import listed
 from . import of_checks, of_choices, of_conditions, of_designs, of_fits, of_tracks
 from .record import Record
-from ..references import cited_in
 
 #: By the kind of result or, for the small tables of the kind "check", by the call that made them.
 WRITERS: dict[str, Callable[[Record], Iterator[str]]] = {
