@@ -71,7 +71,7 @@ def test_selection(tracks):
     [
         ("filter", {"min_displacement": 31}, "removes all 4 tracks: the most that any has is 30"),
         ("filter", {"min_points": 4}, "min_points=4 removes all"),
-        ("filter", {"min_displacement": -1}, "above 0"),
+        ("filter", {"min_displacement": -1}, "at least 0"),
         ("select", {"movies": "c"}, "no movie 'c'"),
         ("select", {"movies": []}, "empty"),
         ("select", {"tracks": [5, 6]}, r"no track \['6'\]"),

@@ -18,6 +18,12 @@ def counted(count: int, things: str) -> str:
     return f"{count:,} {noun.removesuffix('s') if count == 1 else noun}{space}{rest}"
 
 
+def some_of(texts: Sequence[str], most: int = 8) -> str:
+    """'A1, A2 and 94 more'."""
+    shown = ", ".join(texts[:most])
+    return f"{shown} and {len(texts) - most} more" if len(texts) > most else shown
+
+
 def remarks(dropped: Mapping[str, int], notes: Sequence[str]) -> list[str]:
     losses = [f"  Dropped: {counted(count, reason)}" for reason, count in dropped.items() if count]
     return losses + [f"  Note: {note}" for note in notes]
@@ -38,7 +44,8 @@ def _totals(movies: Sequence[Movie]) -> str:
 def _describe_movie(movie: Movie, movies: int) -> str:
     if not len(movie.track):
         return "no tracks"
-    steps, extent = Steps.of(movie), " × ".join(f"{side:.4g}" for side in np.ptp(movie.position, axis=0))
+    steps = Steps.of(movie)
+    extent = " × ".join(f"{side:.4g}" for side in np.ptp(movie.position, axis=0))
     facts = [
         f"{_totals([movie])} in {extent} µm",
         f"{counted(int(movie.frame.max()) + 1, 'frames')} {duration(movie.frame_interval)} apart",

@@ -1,21 +1,20 @@
 """An assay: wells that were imaged at two or more times, real or simulated."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .account import remarks
+from .account import counted, remarks
 from .assay_batch import AssayBatch, Schedule, offsets
 from .labels.labelled import Labelled
 from .labels.values import LabelValues
 from .lattice import Lattice
-from .wells import Well
+from .wells import TrackPoints, Well
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,9 +60,7 @@ class Assay(Labelled):
     def batch(self) -> AssayBatch:
         """The assay on its lattice, as a batch of one draw."""
         images = [image for well in self.wells for image in self._snap(well)]
-        track_times = tuple(
-            tuple(np.split(w.tracks.time, np.flatnonzero(np.diff(w.tracks.track, prepend=-1)))[1:]) for w in self.wells
-        )
+        track_times = tuple(_times_by_track(well.tracks) for well in self.wells)
         schedule = Schedule(tuple(np.array([s.time for s in w.snapshots]) for w in self.wells), track_times)
         points = np.concatenate([self.lattice.site_of(w.tracks.x, w.tracks.y) for w in self.wells])
         starts = offsets([len(image) for image in images])
@@ -94,9 +91,7 @@ class Assay(Labelled):
 
     def take(self, indices: Sequence[int]) -> "Assay":
         """The wells at these places, counted from 0, with their labels."""
-        dropped = Counter(self.dropped) + Counter({"wells not selected": len(self.wells) - len(indices)})
-        wells = tuple(self.wells[index] for index in indices)
-        return replace(self, wells=wells, dropped=dict(dropped), **self._names_and_labels(indices))
+        return self._taken(indices, wells=self.wells)
 
     def select(self, *, wells: str | int | Iterable[str | int] | None = None, **labels: Any) -> "Assay":
         """The wells with these names or indices, and these labels, as in `condition=["control", "treated"]`."""
@@ -126,7 +121,7 @@ class Assay(Labelled):
     def __repr__(self) -> str:
         lattice = self.lattice
         lines = [
-            f"Assay of {len(self.wells)} well{'s' * (len(self.wells) != 1)}: {lattice.width:g} × "
+            f"Assay of {counted(len(self.wells), 'wells')}: {lattice.width:g} × "
             f"{lattice.height:g} µm, {lattice.columns} × {lattice.rows} sites of {lattice.spacing:.3g} µm"
         ]
         for name, well in zip(self.names, self.wells, strict=True):
@@ -134,6 +129,11 @@ class Assay(Labelled):
             tracks = len(np.unique(well.tracks.track))
             lines.append(f"  {name}: {counts}" + (f"; {tracks} tracked" if tracks else ""))
         return "\n".join(lines + self._described_labels() + remarks(self.dropped, self.notes))
+
+
+def _times_by_track(tracks: TrackPoints) -> tuple[np.ndarray, ...]:
+    starts = np.flatnonzero(np.diff(tracks.track, prepend=-1))
+    return tuple(np.split(tracks.time, starts)[1:])
 
 
 def design_of(lattice: Lattice, schedule: Schedule) -> dict[str, Any]:

@@ -9,7 +9,7 @@ MISSING = ("", "NA", "NaN", "nan", "N/A", "#N/A", "null", "None", "<NA>", "-", "
 _FORMULA_STARTS = ("=", "+", "-", "@")
 #: Unicode's pictures of a line feed and a carriage return keep each row on one line.
 _SHOW_LINE_ENDS, _RESTORE_LINE_ENDS = str.maketrans("\n\r", "␊␍"), str.maketrans("␊␍", "\n\r")
-_MISSING = {word.lower() for word in MISSING}
+MISSING_IN_LOWER_CASE = {word.lower() for word in MISSING}
 
 
 def index_of(choice: object, names: Sequence[str]) -> int | None:
@@ -49,4 +49,4 @@ def is_escaped(cell: str) -> bool:
 def _needs_apostrophe(name: str) -> bool:
     """A spreadsheet would run a formula, and the readers would drop a missing value and tidy away odd spaces."""
     bare = name.lstrip("'")
-    return bare.startswith(_FORMULA_STARTS) or bare.lower() in _MISSING or bare != " ".join(bare.split())
+    return bare.startswith(_FORMULA_STARTS) or bare.lower() in MISSING_IN_LOWER_CASE or bare != " ".join(bare.split())

@@ -24,10 +24,3 @@ class Steps(NamedTuple):
     def speed(self) -> np.ndarray:
         """In µm/min."""
         return np.linalg.norm(self.vector, axis=1) / self.minutes
-
-
-def net_displacements(movie: Movie) -> np.ndarray:
-    """The µm between the ends of each track."""
-    lengths = np.bincount(movie.track)
-    stops = np.cumsum(lengths)
-    return np.linalg.norm(movie.position[stops - 1] - movie.position[stops - lengths], axis=1)

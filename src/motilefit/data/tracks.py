@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._checks import positive_number, whole_number
+from .._checks import number_from_zero, whole_number
 from .account import describe_tracks, remarks
 from .drift import drift_of
 from .exports import track_layouts
@@ -19,7 +19,6 @@ from .labels.labelled import Labelled, listed
 from .labels.numbering import Numbering
 from .labels.values import LabelValues
 from .movie import Movie
-from .steps import net_displacements
 from .track_batch import TrackBatch
 from .units import Duration, to_hours
 
@@ -95,24 +94,21 @@ class Tracks(Labelled):
 
     def filter(self, *, min_displacement: float = 0.0, min_points: int = 1) -> "Tracks":
         """The tracks with at least `min_points` points, whose ends are at least `min_displacement` µm apart."""
-        least = 0.0 if min_displacement == 0 else positive_number(min_displacement, "min_displacement")
-        fewest, tracks = whole_number(min_points, "min_points"), self
+        least = number_from_zero(min_displacement, "min_displacement")
+        fewest = whole_number(min_points, "min_points")
+        tracks = self
         if fewest > 1:
             lengths = [np.bincount(movie.track) for movie in self.movies]
             tracks = tracks._with_at_least(fewest, lengths, f"min_points={fewest}", f"fewer than {fewest} points")
         if least > 0:
-            spans = [net_displacements(movie) for movie in tracks.movies]
+            spans = np.split(tracks.batch.net_displacement(), tracks.batch.movie_tracks[1:-1])
             reason = f"a net displacement under {least:g} µm"
             tracks = tracks._with_at_least(least, spans, f"min_displacement={least:g}", reason)
         return replace(tracks, min_displacement=max(least, self.min_displacement))
 
     def take(self, indices: Sequence[int]) -> "Tracks":
         """The movies at these places, counted from 0, with their labels."""
-        movies = tuple(self.movies[index] for index in indices)
-        numbering = tuple(self.numbering[index] for index in indices) if self.numbering else ()
-        dropped = Counter(self.dropped) + Counter({"movies not selected": len(self.movies) - len(indices)})
-        named = self._names_and_labels(indices)
-        return replace(self, movies=movies, numbering=numbering, dropped=dict(dropped), **named)
+        return self._taken(indices, movies=self.movies, numbering=self.numbering)
 
     def select(
         self,
@@ -163,7 +159,8 @@ class Tracks(Labelled):
         cells. So a frame with fewer than `min_cells` steps is given the movie's mean drift in place of its own.
         An earlier `min_displacement` is applied again.
         """
-        fewest, steadied = whole_number(min_cells, "min_cells", least=2), []
+        fewest = whole_number(min_cells, "min_cells", least=2)
+        steadied = []
         for name, movie in zip(self.names, self.movies, strict=True):
             drift = drift_of(movie, fewest)
             if len(movie.track) and drift.cells.max() < fewest:

@@ -10,6 +10,7 @@ import xarray as xr
 from tqdm import tqdm
 
 from .._checks import positive_number, whole_number
+from ..data.labels.labelled import listed
 from ..models.interface import ModelInterface
 from ..results.examples import Examples
 from ..results.labels import ModelCard, label_statistics
@@ -21,7 +22,7 @@ from ..running.progress import compilation_bar, progress_bar
 from ..running.seeds import Streams
 from ..running.storage import PathLike
 from ..stats.base import Statistic
-from ..stats.selection import Layout, as_list, select
+from ..stats.selection import Layout, select
 from .estimator.adjustment import require_method
 from .estimator.interface import Draws, Estimator, Simulations, defined_rows
 from .estimator.mad import mad_units
@@ -243,7 +244,7 @@ class ReferenceTable:
     def _names(self, statistics: Any) -> list[str]:
         if statistics is None:
             return self.layout.names
-        names = [entry if isinstance(entry, str) else select(entry)[0].name for entry in as_list(statistics)]
+        names = [entry if isinstance(entry, str) else select(entry)[0].name for entry in listed(statistics)]
         if not names or not set(names) <= set(self.layout.names):
             raise ValueError(f"statistics is {names}, but it must be some of the table's: {self.layout.names}.")
         return names

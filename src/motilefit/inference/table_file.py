@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from ..data.labels.labelled import listed
 from ..models.interface import ModelInterface
 from ..results.examples import Examples, edited_message
 from ..results.labels import ModelCard, provenance, to_json
 from ..running.seeds import Streams
 from ..running.spot_checks import agree, spanning_rows
 from ..running.storage import stamp
-from ..stats.selection import Layout, Slot, as_list, built_in, select
+from ..stats.selection import Layout, Slot, built_in, select
 from .prior import prior_of
 from .prior_record import in_words, upgraded
 from .table import ReferenceTable
@@ -46,7 +47,7 @@ def table_from_tree(tree: xr.DataTree, statistics: Any, model: ModelInterface | 
     settings = json.loads(attributes["settings"])
     settings["prior"] = upgraded(settings["prior"])
     ours = {name: built_in()[name] for name in json.loads(attributes["built_in"])}
-    given = select(statistics) if as_list(statistics) else ()
+    given = select(statistics) if listed(statistics) else ()
     own = [entry for entry in given if entry.name in layout.names and entry.name not in ours]
     used = None if model is None else prior_of(model, prior)
     if used is not None and used.description != settings["prior"]:

@@ -42,6 +42,8 @@ HEADINGS: Mapping[str, tuple[str, ...]] = {
         f"(mouse|animal|donor|patient|subject)({_NUMBERED}|name)?",
     ),
 }
+#: The headings of the row and of the column of a well on its plate.
+PLATE_ROW, PLATE_COLUMN = "(well|plate)?row", "(well|plate)?(col|column)"
 _SUFFIXES = {"time": {*HOURS_IN, *FRAMES} - {"m", "d"}} | {axis: {*MICRONS_IN, *PIXELS, "m", "slice"} for axis in AXES}
 
 
@@ -95,11 +97,17 @@ def count_roles(cells: Sequence[str], chosen: Chosen) -> int:
     )
 
 
-def checked_choices(columns: Chosen | None) -> Chosen:
-    """The `columns` option. For wells, "well" is another word for "movie"."""
+def with_usual_roles(columns: Chosen | None, synonyms: Mapping[str, str]) -> Chosen:
+    """The `columns` option, with each role under the name that the readers use. A "well" is a "movie" to them."""
     if columns is not None and not isinstance(columns, Mapping):
-        raise TypeError(f'columns is {columns!r}, but it must be a dict such as {{"x": "Centre X"}}.')
-    chosen = {{"well": "movie", "t": "time"}.get(role, role): choice for role, choice in (columns or {}).items()}
+        raise TypeError(f'columns is {columns!r}, but it must be a dict such as {{"time": "Hours"}}.')
+    names = {"well": "movie", "t": "time", **synonyms}
+    return {names.get(role, role): choice for role, choice in (columns or {}).items()}
+
+
+def checked_choices(columns: Chosen | None) -> Chosen:
+    """The `columns` option of the readers of positions."""
+    chosen = with_usual_roles(columns, {})
     if unknown := set(chosen) - {*HEADINGS, *LABELS}:
         raise ValueError(f"columns has {sorted(unknown)}, but its keys must be among {[*HEADINGS, 'well', *LABELS]}.")
     return chosen

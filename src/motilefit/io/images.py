@@ -13,10 +13,15 @@ _PHOTOMETRIC = 262
 
 
 def is_image(source: Any) -> bool:
+    return is_file_starting(source, _SIGNATURES)
+
+
+def is_file_starting(source: Any, signatures: tuple[bytes, ...]) -> bool:
+    """Whether a source is the path of a file that starts with any of these signatures of up to four bytes."""
     if not isinstance(source, str | os.PathLike) or not (path := Path(source).expanduser()).is_file():
         return False
     with path.open("rb") as file:
-        return file.read(4).startswith(_SIGNATURES)
+        return file.read(4).startswith(signatures)
 
 
 def pages_of(source: str | os.PathLike[str], *, grey: bool) -> Iterator[np.ndarray]:

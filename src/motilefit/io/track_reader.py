@@ -90,8 +90,7 @@ def read_tracks(
 
 def _axes(read: dict[str, Points]) -> str:
     deep = {
-        title: any(has_depth(part.rows, part.columns) for _, part in points.movies()) if "z" in points.rows else False
-        for title, points in read.items()
+        title: any(has_depth(part.rows, part.columns) for _, part in points.movies()) for title, points in read.items()
     }
     if len(set(deep.values())) > 1:
         one, other = (read[next(title for title in deep if deep[title] == kind)].table.name for kind in (True, False))

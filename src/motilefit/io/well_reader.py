@@ -54,13 +54,11 @@ class WellReader:
             points = read_points(mask_table(source, name, size, self.scale.pixel_size), {}, needs)
         else:
             if not needs:  # the headings that were named for tracks need not be in an image's table
-                chosen = {
-                    role: choice for role, choice in chosen.items() if role in ("x", "y", *LABELS) or choice is None
-                }
+                kept = ("x", "y", *LABELS)
+                chosen = {role: choice for role, choice in chosen.items() if role in kept or choice is None}
             table = open_table(source, name, chosen, needs)
-            points = read_points(
-                table, for_data(chosen, table.headings, has_layout=self.has_layout), needs, strict=True
-            )
+            chosen = for_data(chosen, table.headings, has_layout=self.has_layout)
+            points = read_points(table, chosen, needs, strict=True)
         self.read.append(points)
         return points
 
@@ -113,7 +111,8 @@ class WellReader:
                 scale = replace(scale, pixel_size=None)
         elif _is_unitless(points):
             shortfall = self._shortfall(same_unit)
-            scale, hint = replace(scale, unitless_is_microns=not shortfall), f"{shortfall} {hint}" if shortfall else ""
+            scale = replace(scale, unitless_is_microns=not shortfall)
+            hint = f"{shortfall} {hint}" if shortfall else ""
         needs_size = scale.pixel_size is None and not _states_length(points)
         scale.require(points, timed=timed, hint=hint if needs_size else "")
         return replace(self, scale=scale)
@@ -204,9 +203,8 @@ class WellReader:
             require_whole_frames(points)
         elif any_first_frame and (self.scale.time_unit or (stated and not points.format.default_second)):
             # Images have their times, so frame_interval is meant for the tracks.
-            return replace(self, scale=replace(self.scale, frame_interval=None))._hours(
-                points, start=start, any_first_frame=True
-            )
+            by_times = replace(self, scale=replace(self.scale, frame_interval=None))
+            return by_times._hours(points, start=start, any_first_frame=True)
         elif (stated and not (points.format.default_second and counts_by_one(frames))) or (frames % 1).any():
             raise ValueError(
                 f"{points.table.name}: {points.label('time')} does not count frames. Leave out frame_interval, and "
@@ -274,6 +272,5 @@ def _note_gaps(points: Points, time: np.ndarray, taken: np.ndarray) -> None:
     """Count the cells that an image lacks although they were seen before and after it."""
     spans = points.rows.assign(hour=time).groupby("track", observed=True)["hour"].agg(["min", "max"])
     alive = sum(int(((spans["min"] <= at) & (at <= spans["max"])).sum()) for at in taken)
-    points.dropped["cells missing from an image, because their track has a gap there"] += (
-        alive - np.isin(time, taken).sum()
-    )
+    missing = alive - np.isin(time, taken).sum()
+    points.dropped["cells missing from an image, because their track has a gap there"] += missing

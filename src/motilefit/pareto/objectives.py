@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from ..data.labels.labelled import listed
 from ..data.track_batch import TrackBatch
-from ..stats.base import Statistic, mean_by_group
+from ..stats.base import Statistic, mean_of_members
 from ..stats.ks import ks_distance
 from ..stats.measures.profile import MotilityProfile
-from ..stats.selection import as_list, select
+from ..stats.selection import select
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Difference:
 
     def measure(self, batches: Sequence[Any]) -> np.ndarray:
         values = np.concatenate([self.statistic.evaluate(batch).reshape(len(batch), -1) for batch in batches])
-        return mean_by_group(values[None], np.zeros(len(values), np.int64), 1).ravel()
+        return mean_of_members(values[None])[0]
 
     def distance(self, simulated: np.ndarray, observed: np.ndarray) -> float:
         if simulated.shape != observed.shape:
@@ -73,7 +74,7 @@ Objective = Distribution | Difference
 def select_objectives(objectives: Any) -> tuple[Objective, ...]:
     """Accept distributions, statistics, plain functions, and the names of built-in ones."""
     named = {objective.name: objective for objective in PROFILE}
-    entries = (named.get(entry, entry) if isinstance(entry, str) else entry for entry in as_list(objectives))
+    entries = (named.get(entry, entry) if isinstance(entry, str) else entry for entry in listed(objectives))
     chosen = tuple(entry if isinstance(entry, Distribution) else Difference(select(entry)[0]) for entry in entries)
     names = [objective.name for objective in chosen]
     if not names or len(set(names)) < len(names):

@@ -29,7 +29,7 @@ class Statistic(ABC):
         return None
 
     def vet(self, batch: Any) -> None:  # noqa: B027
-        """Raise if the statistic is unfit for long work on data like these."""
+        """Raise a ValueError if a user's function is not finite on this batch, so that it fails before a long job."""
 
     def __call__(self, data: Any) -> Any:
         return self.evaluate(as_batch(data))[0]
@@ -65,9 +65,7 @@ class UserStatistic(Statistic):
         return vars(self)
 
     def evaluate(self, batch: Any) -> np.ndarray:
-        values = self._by_replicate(batch)
-        means = mean_by_group(values.reshape(*values.shape[:2], -1), np.zeros(values.shape[1], np.int64), 1)
-        return means.reshape(len(batch), *values.shape[2:])
+        return mean_of_members(self._by_replicate(batch))
 
     def vet(self, batch: Any) -> None:
         if not np.isfinite(self._by_replicate(batch)).all():
@@ -120,6 +118,13 @@ def statistic(function: Callable[[Any], Any] | None = None, *, name: str | None 
             'Name it like this: statistic(function, name="front_position").'
         )
     return UserStatistic(function, label, units)
+
+
+def mean_of_members(values: np.ndarray) -> np.ndarray:
+    """Average (draws, members, ...) values over the members, leaving out what is not finite."""
+    draws, members, *shape = values.shape
+    means = mean_by_group(values.reshape(draws, members, -1), np.zeros(members, np.int64), 1)
+    return means.reshape(draws, *shape)
 
 
 @kernel

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..data.assay_batch import AssayBatch
-from .base import Statistic, mean_by_group, remembered
+from .base import Statistic, mean_by_group, mean_of_members, remembered
 
 Measure = Callable[[AssayBatch], np.ndarray]
 Axis = tuple[str, Callable[[AssayBatch], np.ndarray]]
@@ -53,7 +53,7 @@ class TrackStatistic(_AssayStatistic):
             )
         well = np.repeat(np.arange(schedule.wells), np.diff(schedule.well_tracks))
         by_well = mean_by_group(self.measure(batch).reshape(len(batch), -1, 1), well, schedule.wells)
-        return mean_by_group(by_well, np.zeros(schedule.wells, np.int64), 1).reshape(len(batch))
+        return mean_of_members(by_well[..., 0])
 
 
 def of_images(units: str = "", axis: Axis | None = None) -> Callable[[Measure], Statistic]:

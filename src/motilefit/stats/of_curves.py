@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..data.curves.batch import CurveBatch
+from ..data.curves.curve import has_values
 from ..data.curves.measures import MEASURES
 from ..data.curves.scales import CLOSED, KINDS, PROFILE, fitted_measures
-from .base import Statistic, mean_by_group
+from .base import Statistic, mean_of_members
 
 _STAGES, _PROFILE_STAGES, _BANDS = 8, 4, 12
 _ALL_KINDS = (*KINDS, PROFILE)
@@ -25,8 +26,7 @@ class _OfWells(Statistic):
         if not isinstance(batch, CurveBatch):
             raise TypeError(f"The statistic {self.name} needs Curves, from read_curves or from their model.")
         wells = np.stack([self.measure(batch.of_well(number)) for number in range(len(batch.wells))], axis=1)
-        means = mean_by_group(wells.reshape(*wells.shape[:2], -1), np.zeros(len(batch.wells), np.int64), 1)
-        return means.reshape(len(batch), *wells.shape[2:])
+        return mean_of_members(wells)
 
     def axes(self, batch: Any) -> dict[str, np.ndarray]:
         return {name: np.array(labels) for name, labels in self._axes.items()}
@@ -37,7 +37,8 @@ class Measured(Statistic):
 
     def __init__(self, measure: str, *, profile: bool) -> None:
         self.measure, self.profile = measure, profile
-        self.name, self.units = measure + "_profile" * profile, MEASURES[measure].unit
+        self.name = f"{measure}_profile" if profile else measure
+        self.units = MEASURES[measure].unit
 
     def evaluate(self, batch: CurveBatch) -> np.ndarray:
         (well,) = batch.wells
@@ -57,13 +58,14 @@ def _scaled(batch: CurveBatch, kind: str) -> np.ndarray | None:
         values = scales[name].scaled(well.measures[name])
     else:
         return None
-    values = values[:, ~np.isnan(values[0]).reshape(len(well.time), -1).all(axis=1)][:, 1:]
+    values = values[:, has_values(values[0])][:, 1:]
     if not values.shape[1]:
         return None
     return np.where(values < CLOSED - 1, -1, values) if kind == "width" else values
 
 
 def _runs(count: int, most: int, shortest: int = 1) -> Iterator[tuple[int, np.ndarray]]:
+    """Up to `most` numbered runs of indices. They are shorter than `shortest` only to make up half that number."""
     return enumerate(np.array_split(np.arange(count), min(most, max(count // shortest, min(count, most // 2)))))
 
 

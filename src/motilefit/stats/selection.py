@@ -1,31 +1,27 @@
 """Several statistics side by side, as one row of numbers for each data set."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import stats
+from ..data.labels.labelled import listed
 from ..data.plain import as_batch
 from .base import Statistic, statistic
 
 
 def select(statistics: Any) -> tuple[Statistic, ...]:
     """Accept statistics, the names of built-in ones and plain functions, alone or in a list."""
-    chosen = tuple(map(_resolve, as_list(statistics)))
+    chosen = tuple(map(_resolve, listed(statistics)))
     names = [entry.name for entry in chosen]
     if not chosen:
         raise ValueError("No statistics were given, and the model has none of its own. Pass statistics=[...].")
     if repeated := sorted({name for name in names if names.count(name) > 1}):
         raise ValueError(f"More than one statistic is called {', '.join(repeated)}. Each needs its own name.")
     return chosen
-
-
-def as_list(statistics: Any) -> list[Any]:
-    several = isinstance(statistics, Iterable) and not isinstance(statistics, str)
-    return list(statistics) if several else [statistics]
 
 
 def built_in() -> dict[str, Statistic]:

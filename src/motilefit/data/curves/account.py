@@ -4,17 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..account import counted
+from ..account import counted, some_of
 from .curve import Curve
 from .faults import Faults
 from .measures import MEASURES
 
-_MOST_SHOWN = 8
-
 
 def describe_wells(wells: Sequence[Curve]) -> list[str]:
     fewest, most = (pick(len(well.time) for well in wells) for pick in (min, max))
-    times = f"{fewest} to " * (fewest < most) + counted(most, "times")
+    times = f"{fewest} to {most:,} times" if fewest < most else counted(most, "times")
     span = f"from {min(well.time[0] for well in wells):.4g} to {max(well.time[-1] for well in wells):.4g} h"
     lines = [f"Curves of {counted(len(wells), 'wells')}: {times} {span}"]
     for name, measure in MEASURES.items():
@@ -32,18 +30,14 @@ def describe_faults(faults: Faults) -> list[str]:
     lines = []
     if len(faults.spikes):
         spiking = list(dict.fromkeys(faults.spikes["well"]))
-        lines.append(f"{counted(len(faults.spikes), 'spikes')} in {counted(len(spiking), 'wells')}: {_some(spiking)}")
+        lines.append(f"{counted(len(faults.spikes), 'spikes')} in {counted(len(spiking), 'wells')}: {some_of(spiking)}")
     if faults.dead:
-        lines.append(f"{counted(len(faults.dead), 'wells')} dead, with nothing measured: {_some(faults.dead)}")
+        lines.append(f"{counted(len(faults.dead), 'wells')} dead, with nothing measured: {some_of(faults.dead)}")
     if faults.copies:
         pairs = [f"{copy} is a copy of {original}" for copy, original in faults.copies.items()]
-        lines.append(f"{counted(len(pairs), 'wells')} copied: {_some(pairs)}")
+        lines.append(f"{counted(len(pairs), 'wells')} copied: {some_of(pairs)}")
     return [f"  Found: {line}" for line in lines]
 
 
 def _in_some(count: int, wells: Sequence[Curve]) -> str:
-    return f" in {counted(count, 'wells')}" * (count < len(wells))
-
-
-def _some(texts: Sequence[str]) -> str:
-    return ", ".join(texts[:_MOST_SHOWN]) + f" and {len(texts) - _MOST_SHOWN} more" * (len(texts) > _MOST_SHOWN)
+    return f" in {counted(count, 'wells')}" if count < len(wells) else ""

@@ -39,7 +39,7 @@ class Curve(NamedTuple):
         )
         filled = np.zeros(len(self.time), bool)
         for values in (*measures.values(), *profiles.values()):
-            filled |= ~np.isnan(values).reshape(len(filled), -1).all(axis=1)
+            filled |= has_values(values)
         kept = times & filled
         return Curve(
             self.time[kept],
@@ -47,3 +47,8 @@ class Curve(NamedTuple):
             self.position_um if profiles else np.empty(0),
             {name: values[kept] for name, values in profiles.items()},
         )
+
+
+def has_values(values: np.ndarray) -> np.ndarray:
+    """Whether anything was measured at each time of a measure or a profile."""
+    return np.asarray(~np.isnan(values).all(axis=tuple(range(1, values.ndim))))

@@ -93,7 +93,8 @@ class Curves(Labelled):
     def without_faults(self, *, spikes: bool = True) -> "Curves":
         """Without the dead and the copied wells, and without the spikes too unless `spikes` is False."""
         faults, wells = self.faults, dict(zip(self.names, self.wells, strict=True))
-        for (name, measure), own in faults.spikes.groupby(["well", "measure"]) if spikes else ():
+        removed = faults.spikes if spikes else faults.spikes[:0]
+        for (name, measure), own in removed.groupby(["well", "measure"]):
             well = wells[name]
             values = np.where(np.isin(well.time, own["time_h"]), np.nan, well.measures[measure])
             wells[name] = well._replace(measures={**well.measures, measure: values})
@@ -101,7 +102,7 @@ class Curves(Labelled):
         if not kept:
             raise ValueError(f"Every well is dead: nothing was measured in {list(self.names[:8])}. Check the export.")
         lost = {"wells that are dead": len(faults.dead), "wells that copy another": len(faults.copies)}
-        dropped = Counter(self.dropped) + Counter(lost | {"spikes": len(faults.spikes) * spikes})
+        dropped = Counter(self.dropped) + Counter(lost | {"spikes": len(removed)})
         return replace(replace(self, wells=tuple(wells.values())).take(kept), dropped=dict(dropped))
 
     @cached_property
@@ -133,9 +134,7 @@ class Curves(Labelled):
 
     def take(self, indices: Sequence[int]) -> "Curves":
         """The wells at these places, counted from 0, with their labels."""
-        dropped = Counter(self.dropped) + Counter({"wells not selected": len(self.wells) - len(indices)})
-        wells = tuple(self.wells[index] for index in indices)
-        return replace(self, wells=wells, dropped=dict(dropped), **self._names_and_labels(indices))
+        return self._taken(indices, wells=self.wells)
 
     def select(
         self,
@@ -157,9 +156,10 @@ class Curves(Labelled):
         **labels
             A value or a list of values, as in `condition=["control", "erlotinib"]`.
         """
-        chosen, present = self._chosen(wells, labels), list(dict.fromkeys(self.measures + self.profiles))
+        chosen = self._chosen(wells, labels)
         if measures is None and start is None and end is None:
             return chosen
+        present = list(dict.fromkeys(self.measures + self.profiles))
         names = present if measures is None else listed(measures)
         if unknown := [name for name in names if name not in present]:
             raise ValueError(f"These curves have no measure {unknown[0]!r}. Choose among {present}.")

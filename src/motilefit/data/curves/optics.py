@@ -17,5 +17,8 @@ class Optics(NamedTuple):
         measure, across = LIVING.get(measure, measure), across or self.across
         if measure == "confluence":
             return 100.0
-        area = 1.0 if measure == "cell_density" else across and self.along and across * self.along
-        return area / self.cell_diameter**2 if area and self.cell_diameter else None
+        if not self.cell_diameter:
+            return None
+        if measure == "cell_density":
+            return 1 / self.cell_diameter**2
+        return across * self.along / self.cell_diameter**2 if across and self.along else None

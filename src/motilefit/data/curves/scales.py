@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .curve import Curve
+from .curve import Curve, has_values
 
 #: The measures of each kind. Of those that a well has, the first is the one that is fitted.
 KINDS = {
@@ -68,7 +68,8 @@ def scales_of(well: Curve) -> dict[str, Scale]:
             first = 100 - _first_width(time, 100 - values)
             scale = Scale(kind, first, first - 100)
         elif kind == "width":
-            scale = Scale(kind, first := _first_width(time, values), first)
+            first = _first_width(time, values)
+            scale = Scale(kind, first, first)
         elif kind in ("relative_density", "wound_confluence"):
             scale = Scale(kind, first_value(time, values), 100.0)
         elif kind == "dead":
@@ -78,7 +79,8 @@ def scales_of(well: Curve) -> dict[str, Scale]:
         else:
             first = max(first_value(time, values), 0.0)
             scale = Scale(kind, first, floor=_FLOOR * first + _LEAST[name])
-        if kind != "width" or scale.unit * (-1 if name == "wound_closure" else 1) > 0:
+        first_width = -scale.unit if name == "wound_closure" else scale.unit
+        if kind != "width" or first_width > 0:
             scales[name] = scale
     return scales
 
@@ -93,7 +95,7 @@ def fitted_measures(scales: dict[str, Scale]) -> dict[str, str]:
 def profile_scale(well: Curve) -> tuple[str, Scale] | None:
     """The profile that is fitted, and its scale, whose unit is the first image's value away from the wound."""
     for name, values in well.profiles.items():
-        images = values[~np.isnan(values).all(axis=1)]
+        images = values[has_values(values)]
         if min(images.shape) > 1 and (level := float(np.nanquantile(images[0], 0.75))) > 0:
             return name, Scale(PROFILE, 0.0, level)
     return None

@@ -42,10 +42,11 @@ def _noise(time: np.ndarray, values: np.ndarray) -> float:
 
 def _spikes(values: np.ndarray, height: float) -> np.ndarray:
     """An end has one neighbour, so it is a spike if it steps back against the trend, or leaps far ahead of it."""
-    spiking, first, last = np.zeros(len(values), bool), np.sort(values[1:4])[1], np.sort(values[-4:-1])[1]
-    trend = np.sign(np.sort(values[-3:])[1] - np.sort(values[:3])[1])
-    spiking[0] = min(trend * (values[0] - first), abs(values[0] - values[1])) > height
-    spiking[-1] = min(trend * (last - values[-1]), abs(values[-1] - values[-2])) > height
+    start, after_start, before_end, end = np.sort([values[:3], values[1:4], values[-4:-1], values[-3:]])[:, 1]
+    trend = np.sign(end - start)  # each is a median of three
+    spiking = np.zeros(len(values), bool)
+    spiking[0] = min(trend * (values[0] - after_start), abs(values[0] - values[1])) > height
+    spiking[-1] = min(trend * (before_end - values[-1]), abs(values[-1] - values[-2])) > height
     inner = np.flatnonzero(~spiking)
     spiking[inner] = _left_out(values[inner].tolist(), price=2 * height)
     steps = abs(np.diff(values[~spiking]))

@@ -1,20 +1,19 @@
 """What assays, tracks and curves share: labels, and choosing wells or movies by them."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-import numpy as np
 import pandas as pd
 
+from ..account import some_of
 from ..names import index_of
 from .values import LabelValues, as_text, dose_and_unit, tidy
 
-_MOST_SHOWN = 8
-
 
 class Labelled:
-    """A frozen dataclass of wells or movies, which has the fields `names` and `label_values`."""
+    """A frozen dataclass of wells or movies, which has the fields `names`, `label_values` and `dropped`."""
 
     #: What one of the named things is called, and the columns of `to_dataframe`, which no label may be called.
     unit: ClassVar[str]
@@ -23,6 +22,7 @@ class Labelled:
         __dataclass_fields__: ClassVar[dict[str, Any]]
         names: tuple[str, ...]
         label_values: LabelValues
+        dropped: Mapping[str, int]
         notes: tuple[str, ...]
 
     def take(self, indices: Sequence[int]) -> Self:
@@ -52,6 +52,13 @@ class Labelled:
         **labels
             Each is one value for all, a list with a value for each well or movie, a dict or Series by name, a
             function of the name, or None to remove the label. Names that a dict leaves out keep the value they had.
+
+        Examples
+        --------
+        >>> import motilefit as mf
+        >>> wells = mf.ExclusionProcess(replicates=2).simulate({"p_move": 0.25, "p_divide": 0}, seed=1)
+        >>> list(wells.with_labels(condition=["control", "treated"], replicate=1).split("condition"))
+        ['control', 'treated']
         """
         if not isinstance(table, pd.DataFrame | None):
             raise TypeError(
@@ -83,8 +90,8 @@ class Labelled:
         if not indices:
             raise ValueError(f"{self.unit}s is empty. Give at least one of {list(self.names)}.")
         for label, wanted in labels.items():
-            matches = np.any([self._having(label, value) for value in listed(wanted)] or [[False]], axis=0)
-            indices = [index for index in indices if matches.any() and matches[index]]
+            matches = [self._having(label, value) for value in listed(wanted)]
+            indices = [index for index in indices if any(own[index] for own in matches)]
         if not indices:
             raise ValueError(f"No {self.unit} has all of {dict(labels)}. See .labels for the combinations there are.")
         return self.take(indices)
@@ -133,11 +140,17 @@ class Labelled:
             )
         return values
 
-    def _names_and_labels(self, indices: Sequence[int]) -> dict[str, Any]:
-        """The two fields, for `take`."""
-        kept = {label: tuple(values[index] for index in indices) for label, values in self.label_values.items()}
-        known = {label: values for label, values in kept.items() if any(value is not None for value in values)}
-        return {"names": tuple(self.names[index] for index in indices), "label_values": known}
+    def _taken(self, indices: Sequence[int], **by_unit: Sequence[Any]) -> Self:
+        """What `take` gives. `by_unit` are the subclass's fields that have an entry for each well or movie."""
+
+        def kept(values: Sequence[Any]) -> tuple[Any, ...]:
+            return tuple(values[index] for index in indices)
+
+        labels = {label: kept(values) for label, values in self.label_values.items()}
+        known = {label: values for label, values in labels.items() if any(value is not None for value in values)}
+        dropped = Counter(self.dropped) + Counter({f"{self.unit}s not selected": len(self.names) - len(indices)})
+        fields = {name: kept(values) for name, values in by_unit.items() if values}
+        return replace(self, names=kept(self.names), label_values=known, dropped=dict(dropped), **fields)
 
     def _labels_joined(self, table: pd.DataFrame, after: str) -> pd.DataFrame:
         """A table of rows by well or movie, with a column for each label after the column `after`."""
@@ -153,11 +166,11 @@ class Labelled:
         for label, values in self.label_values.items():
             known = list(dict.fromkeys(value for value in values if value is not None))
             shown = [f"{dose:g}" for dose in sorted(known)] if label == "dose" else known
-            more = f" and {len(shown) - _MOST_SHOWN} more" * (len(shown) > _MOST_SHOWN)
-            unknown = f"; not known for {values.count(None)} of {len(values)}" * (None in values)
-            lines.append(f"  Label {label}: {', '.join(shown[:_MOST_SHOWN])}{more}{unknown}")
+            unknown = f"; not known for {values.count(None)} of {len(values)}" if None in values else ""
+            lines.append(f"  Label {label}: {some_of(shown)}{unknown}")
         return lines
 
 
 def listed(choice: Any) -> list[Any]:
+    """An option that takes one value or several, as a list."""
     return list(choice) if isinstance(choice, Iterable) and not isinstance(choice, str) else [choice]

@@ -22,5 +22,10 @@ def well_within(name: str) -> str | None:
     return wells.pop() if len(wells) == 1 else None
 
 
+def row_letters(row: str) -> str:
+    """'2' gives 'B'. Any text that is not the number of a row stays as it is."""
+    return ROWS[int(row) - 1] if row.isdecimal() and 1 <= int(row) <= len(ROWS) else row
+
+
 def well_at(row: int, column: int) -> str:
     return f"{ROWS[row]}{column + 1}"

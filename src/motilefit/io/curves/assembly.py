@@ -44,9 +44,10 @@ def assemble(
     records = _records({identity: readings[identity] for identity in wells}, notes, has_layout=layout is not None)
     curves = Curves(complete, names, cell_diameter, field, dropped=losses, notes=tuple(dict.fromkeys(notes)))
     titles = {id(reading): source.title for source in sources for reading in source.readings if not reading.well}
-    aliases = [
-        (f"{one.plate}/{one.well}", one.well, *filter(None, [titles.get(id(readings[one][0]))])) for one in wells
-    ]
+    aliases = [[f"{identity.plate}/{identity.well}", identity.well] for identity in wells]
+    for own, identity in zip(aliases, wells, strict=True):
+        if title := titles.get(id(readings[identity][0])):  # a layout may name a well by its file
+            own.append(title)
     return _with_plates_as_replicates(labelled(curves, records, layout, chosen, aliases))
 
 
@@ -104,7 +105,8 @@ def _field_of_profile(well: Curve) -> Field:
 
 def _with_derived(well: Curve, field: Field) -> Curve:
     """The size of the field turns an area into a width, and a count into a density."""
-    (across, along), measures, profiles = field, dict(well.measures), dict(well.profiles)
+    across, along = field
+    measures, profiles = dict(well.measures), dict(well.profiles)
     if along and "wound_area_um2" in measures:
         measures.setdefault("wound_width_um", measures["wound_area_um2"] / along)
     if along and across:
@@ -124,7 +126,7 @@ def _records(wells: dict[Identity, list[Reading]], notes: list[str], *, has_layo
         if identity.plate:
             record.setdefault("plate", identity.plate)
         if identity.repeat:
-            record.setdefault("replicate", f"{identity.plate}/" * bool(identity.plate) + str(identity.repeat))
+            record.setdefault("replicate", identity.on_plate(str(identity.repeat)))
         records.append(record)
     if repeats := max(identity.repeat for identity in wells):
         notes.append(f"the times start again, so the rows were read as {repeats} stacked repeats, each a replicate")

@@ -19,7 +19,10 @@ class Identity(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.plate}/" * bool(self.plate) + self.well + f" #{self.repeat}" * bool(self.repeat)
+        return self.on_plate(f"{self.well} #{self.repeat}" if self.repeat else self.well)
+
+    def on_plate(self, text: str) -> str:
+        return f"{self.plate}/{text}" if self.plate else text
 
 
 def wells_of(sources: Sequence[Import]) -> dict[Identity, list[Reading]]:

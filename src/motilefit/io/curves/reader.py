@@ -1,13 +1,13 @@
 """Read wound curves, growth curves and profiles."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from ..._checks import positive_number
 from ...data.curves.curves import Curves
 from ...data.curves.measures import MEASURES
 from ...data.units import Duration
-from ..columns import LABELS, Chosen
+from ..columns import LABELS, Chosen, with_usual_roles
 from ..labels.layouts import Layout
 from ..points.scale import Scale
 from ..tables.sources import Each, Source, by_name, titled, titles
@@ -16,8 +16,6 @@ from .from_tables.value_columns import checked_measure
 from .measure_names import measure_named
 from .readings import Import
 from .sources import are_masks, read_source
-
-_ROLES = {"well": "movie", "t": "time", "time_h": "time", "position_um": "position"}
 
 
 def read_curves(
@@ -79,7 +77,8 @@ def read_curves(
     if wound not in (None, "black", "white"):
         raise ValueError(f'wound is {wound!r}, but it must be "black" or "white".')
     diameter = None if cell_diameter is None else positive_number(cell_diameter, "cell_diameter")
-    size, chosen, groups = _checked_field(field), _checked_columns(columns), _groups(source, sheet)
+    size, chosen = _checked_field(field), _checked_columns(columns)
+    groups = _groups(source, sheet)
     names = [title for own in groups.values() for title in own]
     options = {"frame_interval": frame_interval, "time_unit": time_unit, "pixel_size": pixel_size, "measure": measure}
     each = [by_name(value, option, names, [key for key in groups if key]) for option, value in options.items()]
@@ -90,14 +89,14 @@ def read_curves(
             *scale, named = (option.get(title, option.get(key)) for option in each)
             named = key if is_measure else named
             stated = None if named is None else checked_measure(named, "measure")
-            empty = Import(title, Scale.of(*scale), chosen, layout is not None, stated, key * (not is_measure))
+            empty = Import(title, Scale.of(*scale), chosen, layout is not None, stated, "" if is_measure else key)
             read += read_source(one, empty, wound)
     return assemble(read, size, diameter, layout, chosen)
 
 
 def _groups(source: Any, sheet: Any) -> dict[str, dict[str, Any]]:
     """The sources by their titles, under each key of a dict, or else under an empty key."""
-    if isinstance(source, Generator | map | filter):
+    if isinstance(source, Iterator):
         source = list(source)
     if are_masks(source):
         return {"": {titles([source], "well")[0]: source}}
@@ -105,7 +104,7 @@ def _groups(source: Any, sheet: Any) -> dict[str, dict[str, Any]]:
         return {"": titled(source, sheet, "table")}
     groups = {}
     for key, own in source.items():
-        listed = list(own) if isinstance(own, Generator | map | filter) else own
+        listed = list(own) if isinstance(own, Iterator) else own
         if isinstance(listed, list) and not are_masks(listed):
             groups[str(key)] = {f"{key}/{title}": one for title, one in titled(listed, sheet, "table").items()}
         elif isinstance(listed, Mapping) and not are_masks(listed):
@@ -132,9 +131,7 @@ def _checked_field(field: Any) -> Field:
 
 
 def _checked_columns(columns: Chosen | None) -> Chosen:
-    if columns is not None and not isinstance(columns, Mapping):
-        raise TypeError(f'columns is {columns!r}, but it must be a dict such as {{"time": "Hours"}}.')
-    chosen = {_ROLES.get(role, role): choice for role, choice in (columns or {}).items()}
+    chosen = with_usual_roles(columns, {"time_h": "time", "position_um": "position"})
     roles = ("time", "frame", "position", *LABELS)
     if unknown := [role for role in chosen if role not in ("movie", *roles) and not _is_measure(str(role))]:
         raise ValueError(f"columns has {unknown}, but its keys must be among {['well', *roles, *MEASURES]}.")

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -62,16 +62,18 @@ def _read_text(text: Text, empty: Import) -> list[Import]:
     for block in blocks:
         # A table that says nothing of itself is another of the kind above it.
         block = block if block.above else block._replace(above=blocks[0].above)
-        read_table(block, part := deepcopy(empty))
-        parts.append(part)
+        parts.append(deepcopy(empty))
+        read_table(block, parts[-1])
     return [_stacked(parts)]
 
 
 def _stacked(parts: list[Import]) -> Import:
     """The tables of one file. One that gives a well's measure again for the same times is a repeat."""
-    whole, times, repeats = parts[0], dict[tuple[str, ...], float](), Counter[tuple[str, ...]]()
+    whole = parts[0]
     if len(parts) == 1:
         return whole
+    times: dict[tuple[str, ...], float] = {}
+    repeats = Counter[tuple[str, ...]]()
     readings = []
     for reading in (reading for part in parts for reading in part.readings):
         key = (reading.well, reading.measure, reading.image)
@@ -93,14 +95,9 @@ def _read_folder(folder: Path, empty: Import, wound: str | None) -> list[Import]
     files = [path for path in paths if path.suffix.lower() in _TABLES] or list(filter(Path.is_dir, paths))
     if not files:
         raise NoCurves(f"{folder} holds no images, and no files that end in one of {list(_TABLES)}.")
-    names = titles(files, "well")
-    read = _read_those_with_curves(_each(files, names, empty), wound, "files")
+    imports = (replace(deepcopy(empty), title=title) for title in titles(files, "well"))
+    read = _read_those_with_curves(zip(files, imports, strict=True), wound, "files")
     return [replace(one, key=f"{empty.key}/{one.title}") if empty.key and _is_one_well(one) else one for one in read]
-
-
-def _each(files: list[Path], names: list[str], empty: Import) -> Iterator[tuple[Any, Import]]:
-    for file, name in zip(files, names, strict=True):
-        yield file, replace(deepcopy(empty), title=name)
 
 
 def _is_one_well(source: Import) -> bool:

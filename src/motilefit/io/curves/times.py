@@ -9,7 +9,7 @@ import numpy as np
 
 from ...data.account import duration
 from ...data.units import HOURS_IN, to_hours
-from ..columns import FRAMES, HEADINGS, Column, matching, named, split, unit_in
+from ..columns import FRAMES, HEADINGS, Column, matching, split, unit_in
 from ..points import cells
 from ..tables.table import Table
 from .readings import Import
@@ -41,14 +41,14 @@ def clock_of(table: Table, source: Import) -> tuple[str, Column] | None:
     found = [clock for clock in clock_columns(table.headings) if source.chosen.get(clock[0], "") is not None]
     for role in ("frame", "time"):
         if source.chosen.get(role) is not None:
-            found.insert(0, (role, column_named(table, source.chosen[role], role)))
-    frames = [clock for clock in found if clock[0] == "frame"]
+            found.insert(0, (role, table.column_for(role, source.chosen[role])))
     if not found:
         return None
+    frames = [clock for clock in found if clock[0] == "frame"]
     role, number = frames[0] if frames and source.scale.frame_interval and "time" not in source.chosen else found[0]
     if role == "time" and cells.spelled_out(table, number):
         return role, Column(number, "min", spelled=True)
-    unit = _unit_of(table.headings[number]) or unit_in("".join(table.units[number : number + 1]))
+    unit = _unit_of(table.headings[number]) or unit_in(table.unit_under(number))
     return "frame" if unit in FRAMES else role, Column(number, unit)
 
 
@@ -68,22 +68,12 @@ def hours_in_one(role: str, column: Column, table: Table, values: np.ndarray, so
         usual = 60 * stated * float(np.median(steps))
         if not np.isclose(usual, scale.frame_interval, rtol=0.01):
             source.notes.append(f"frame_interval was not used, since {label} has times {duration(usual)} apart")
-    if column.spelled or scale.time_unit is None:
-        return stated or (
+    if (minutes := scale.minutes_in_one(column, source.notes)) is None:
+        return (
             f'{label} has no unit, so it is ambiguous. Give time_unit, such as "h" or "min", or frame_interval if it '
             "counts frames."
         )
-    if stated is not None and not np.isclose(stated, scale.time_unit / 60):
-        source.notes.append(f"time_unit replaced the file's unit of time, {column.unit}")
-    return scale.time_unit / 60
-
-
-def column_named(table: Table, choice: object, role: str) -> int:
-    if numbers := named(table.headings, choice):
-        return numbers[0]
-    if isinstance(choice, int) and 0 <= choice < len(table.headings):
-        return choice
-    raise ValueError(f"{table.name} has no column {choice!r} for {role}. Choose among {list(table.headings)[:30]}.")
+    return minutes / 60
 
 
 @lru_cache(maxsize=2**12)
@@ -116,7 +106,8 @@ def wells_and_hours(names: Sequence[str], source: Import, place: str) -> tuple[l
     if len(set(bare)) == len(numbered) == len(names):
         wells, counts = [_without(last.string, last) for last in numbered], [int(last[0]) for last in numbered]
     else:
-        wells, counts = bare if len(set(bare)) < len(bare) else [""] * len(bare), list(range(len(bare)))
+        wells = bare if len(set(bare)) < len(bare) else [""] * len(bare)
+        counts = list(range(len(bare)))
     frames = np.array(counts)
     for well in set(wells):
         own = np.array(wells) == well

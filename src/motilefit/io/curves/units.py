@@ -57,4 +57,5 @@ def impossible(measure: str, values: np.ndarray) -> tuple[np.ndarray, str]:
         return np.zeros(values.shape, bool), ""
     if MEASURES[measure].unit.startswith("%"):
         return (values < -25) | (values > 150), "a percentage from 0 to 100"
-    return values < -0.25 * np.nanmax(values, initial=0) * measure.startswith(("wound", "dead")), "at least 0"
+    least = -0.25 * np.nanmax(values, initial=0) if measure.startswith(("wound", "dead")) else 0
+    return values < least, "at least 0"

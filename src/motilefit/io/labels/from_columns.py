@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ...data.labels.values import dose_and_unit
-from ..columns import LABELS, Chosen, named
+from ..columns import HEADINGS, LABELS, Chosen, matching
 from ..points import cells
-from ..tables.numerals import is_missing, is_number, marks_shown, to_numbers
+from ..tables.numerals import is_missing, is_number, only_mark_shown, to_numbers
 from ..tables.table import Table
 from .headings import SYNONYMS, label_key, label_name, labelling, without_unit
 
@@ -24,8 +24,14 @@ _NO_DOSE = re.compile(r"(?i)none|control|ctrl|vehicle|untreated|dmso")
 
 def label_columns(table: Table, chosen: Chosen) -> list[int]:
     """The columns that the user or their headings name as labels."""
-    picked = [_picked(table, label, choice) for label in SYNONYMS if (choice := chosen.get(label)) is not None]
+    picked = [table.column_for(label, choice) for label in SYNONYMS if (choice := chosen.get(label)) is not None]
     return list(dict.fromkeys(picked + labelling(table.headings)))
+
+
+def possible_label_columns(table: Table) -> list[int]:
+    """The columns that have a heading, but for those that hold the names of wells, movies or files."""
+    names = {number for pattern in HEADINGS["movie"][:2] for number in matching(table.headings, "movie", pattern)}
+    return [n for n, heading in enumerate(table.headings) if n not in names and "Unnamed: " not in heading]
 
 
 def text_columns(table: Table, chosen: Chosen) -> list[int]:
@@ -56,9 +62,11 @@ def read_labels(
     for label in SYNONYMS:
         if (number := _column_for(label, table, found, chosen, notes)) is None:
             continue
-        labels[label], heading = found.pop(number), table.headings[number] if table.headings else ""
         if label == "dose":
-            labels |= _doses(table, labels.pop("dose"), without_unit(heading)[1], "dose" in chosen, notes)
+            unit = without_unit(table.headings[number])[1] if table.headings else ""
+            labels |= _doses(table, found.pop(number), unit, "dose" in chosen, notes)
+        else:
+            labels[label] = found.pop(number)
     for number, values in found.items():
         if (name := label_name(table.headings[number])) and name not in SYNONYMS:
             labels.setdefault(name, values)
@@ -91,7 +99,7 @@ def _for_each(table: Table, column: pd.Series, units: np.ndarray, count: int) ->
 
 def _column_for(label: str, table: Table, found: dict[int, list[Any]], chosen: Chosen, notes: list[str]) -> int | None:
     if label in chosen:
-        number = None if chosen[label] is None else _picked(table, label, chosen[label])
+        number = None if chosen[label] is None else table.column_for(label, chosen[label])
         if number is not None and number not in found:
             raise ValueError(
                 f"{table.name}: {table.label(number)} is empty, or has several values within one well or movie, so it "
@@ -99,7 +107,7 @@ def _column_for(label: str, table: Table, found: dict[int, list[Any]], chosen: C
                 "[...]}."
             )
         return number
-    taken = {_picked(table, other, chosen[other]) for other in SYNONYMS if chosen.get(other) is not None}
+    taken = {table.column_for(other, chosen[other]) for other in SYNONYMS if chosen.get(other) is not None}
     for pattern in SYNONYMS[label] if table.headings else ():
         rivals = [n for n in found if n not in taken and re.fullmatch(pattern, label_key(table.headings[n]))]
         # A column that is the same throughout, such as the date of a file with several mice, yields to one that varies.
@@ -113,14 +121,6 @@ def _column_for(label: str, table: Table, found: dict[int, list[Any]], chosen: C
         if rivals:
             return min(rivals, key=lambda number: table.headings[number].lower())
     return None
-
-
-def _picked(table: Table, label: str, choice: Any) -> int:
-    if numbers := named(table.headings, choice):
-        return numbers[0]
-    if isinstance(choice, int) and 0 <= choice < table.head.shape[1]:
-        return choice
-    raise ValueError(f"{table.name} has no column {choice!r} for {label}. Choose among {list(table.headings)[:30]}.")
 
 
 def _doses(table: Table, texts: Sequence[Any], unit: str, chosen: bool, notes: list[str]) -> dict[str, Sequence[Any]]:
@@ -139,8 +139,7 @@ def _doses(table: Table, texts: Sequence[Any], unit: str, chosen: bool, notes: l
             )
         return f"{value} {own_unit}"
 
-    shown = marks_shown(_NUMBER_AND_UNIT.findall(text)[0][0] for text in texts if text)
-    decimal = table.decimal or (shown.pop() if len(shown) == 1 else None)
+    decimal = table.decimal or only_mark_shown(_NUMBER_AND_UNIT.findall(text)[0][0] for text in texts if text)
     doses = list(map(dose, texts))
     if not chosen and (words := [text for text in doses if text is not None and not dose_and_unit(text)]):
         notes.append(f"doses such as {words[0]!r} are not numbers, so they are the label dose_level")

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...data.labels.places import ROWS, place_of, well_at
+from ...data.labels.places import place_of, row_letters, well_at
 from ...data.names import unescaped
-from ..columns import Chosen, named
+from ..columns import PLATE_COLUMN, PLATE_ROW, Chosen, named
 from ..tables.delimited import Line, worded_lines
 from ..tables.table import Table
 from ..tables.text import Text
@@ -22,7 +22,6 @@ _NAMES = (
     "name|position|location|sample(name|id)?|column|heading|id",
 )
 _NO_TITLES = ("", "row", "rows", "well", "unnamed0")
-_AXES = ("row", "col|column")
 #: As IncucyteDRC writes a layout.
 _RENAMED = {
     "sampleid": "compound",
@@ -80,11 +79,15 @@ def _entries(
 def _key_columns(headings: list[str], rows: list[list[str]]) -> list[int]:
     """The column of names, or those of the plate's row and column."""
     keys = list(map(label_key, headings))
-    row, column = ([n for n, key in enumerate(keys) if re.fullmatch(f"(well|plate)?({word})", key)] for word in _AXES)
-    if row and column and not any(re.fullmatch(_NAMES[0], key) for key in keys):
+
+    def headed(pattern: str) -> list[int]:
+        return [number for number, key in enumerate(keys) if re.fullmatch(pattern, key)]
+
+    row, column = headed(PLATE_ROW), headed(PLATE_COLUMN)
+    if row and column and not headed(_NAMES[0]):
         return [row[0], column[0]]
     for pattern in _NAMES:
-        if found := [number for number, key in enumerate(keys) if re.fullmatch(pattern, key)]:
+        if found := headed(pattern):
             return found[:1]
     has_wells = not place_of(headings[0]) and all(place_of(fields[0]) for fields in rows)
     unnamed = not keys[0] and bool(labelling(headings))  # as pandas and R write their index
@@ -104,8 +107,7 @@ def _name(cells: list[str], text: Text, number: int) -> str:
     if len(cells) == 1:
         return unescaped(cells[0])
     row, column = (cell.removesuffix(".0") for cell in cells)
-    if row.isdecimal() and 1 <= int(row) <= len(ROWS):
-        row = ROWS[int(row) - 1]
+    row = row_letters(row)
     if (place := place_of(row + column) if row.isalpha() else None) is None:
         raise ValueError(
             f"{text.name}, {text.row_word} {number}: row {cells[0]!r} and column {cells[1]!r} are no well. Rows are "

@@ -35,9 +35,10 @@ def labelled(
     """
     notes: list[str] = []
     known_as = [(name, *others) for name, others in zip(data.names, aliases or [()] * len(records), strict=True)]
-    for source in [] if layout is None else layout if isinstance(layout, list) else [layout]:
-        title, entries = _opened(source, chosen, notes)
-        records = _laid_out(title, entries, known_as, records, data.unit)
+    for source in layout if isinstance(layout, list) else [layout]:
+        if source is not None:
+            title, entries = _opened(source, chosen, notes)
+            records = _laid_out(title, entries, known_as, records, data.unit)
     data = data.with_labels(**by_label(records, data.own_columns))
     for label in ("condition", "replicate"):
         spellings: dict[str, str] = {}

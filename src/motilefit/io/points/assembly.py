@@ -19,7 +19,8 @@ def assemble(points: Points, scale: Scale, axes: str) -> tuple[Movie, Numbering]
         require_whole_frames(points)
     points = in_order(points, "frame" if "frame" in points.rows else "time")
     codes = points.rows["track"].array.codes
-    (present, track), linked = renumber(codes), codes[1:] == codes[:-1]
+    present, track = renumber(codes)
+    linked = codes[1:] == codes[:-1]
     if not linked.any():
         raise no_steps(points)
     frame, time, interval, numbering = _clock(points, scale, linked)
@@ -51,7 +52,8 @@ def no_steps(points: Points) -> ValueError:
 
 def _clock(points: Points, scale: Scale, linked: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, Numbering]:
     """Each point's frame and minutes, the minutes between frames, and the file's numbering of frames."""
-    unit, given, numbering = scale.minutes(points), scale.frame_interval, Numbering(np.empty(0))
+    unit, given = scale.minutes(points), scale.frame_interval
+    numbering = Numbering(np.empty(0))
     if "frame" in points.rows:
         frame, numbering = _counted(points, "frame")
         if given is not None:
@@ -78,8 +80,7 @@ def _clock(points: Points, scale: Scale, linked: np.ndarray) -> tuple[np.ndarray
     frame = frames_from_times(time, linked, interval)
     if given is None:
         return frame, time, interval, Numbering(numbering.ids)
-    if not np.isclose(given, interval, rtol=0.01):
-        points.notes.append(f"frame_interval replaced the file's {duration(interval)} between frames")
+    _note_if_replaced(points, interval, given)
     return frame, frame * given, given, Numbering(numbering.ids)
 
 
@@ -112,7 +113,10 @@ def _note_other_interval(points: Points, linked: np.ndarray, unit: float | None,
     if unit is None or not len(first := np.flatnonzero(linked[:1000])):
         return
     elapsed, advance = (np.diff(points.rows[role].to_numpy()[:1001])[first] for role in ("time", "frame"))
-    stated = unit * float(np.median(elapsed / advance))
+    _note_if_replaced(points, unit * float(np.median(elapsed / advance)), given)
+
+
+def _note_if_replaced(points: Points, stated: float, given: float) -> None:
     if not np.isclose(given, stated, rtol=0.01):
         points.notes.append(f"frame_interval replaced the file's {duration(stated)} between frames")
 

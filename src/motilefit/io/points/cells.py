@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...data.names import is_escaped, natural_order, unescaped
 from ...data.units import to_hours
-from ..tables.numerals import is_ambiguous, is_missing, is_number, marks_shown, to_numbers
+from ..tables.numerals import is_ambiguous, is_missing, is_number, only_mark_shown, to_numbers
 from ..tables.table import Table
 
 _CLOCK = r"(\d+ days?,? )?\d+:\d\d:\d\d(\.\d+)?"
@@ -25,12 +25,13 @@ def numbers(table: Table, values: pd.Series) -> np.ndarray:
     else:
         codes, distinct = pd.factorize(values.astype(object))
         written = np.array([isinstance(cell, str) for cell in distinct], bool)
-        texts, read = list(distinct[written]), np.full(len(distinct) + 1, np.nan)
-        read[:-1][~written] = pd.to_numeric(distinct[~written], errors="coerce")
-        read[:-1][written] = to_numbers(texts, _decimal(table, texts))
-        faulty = np.r_[~np.isfinite(read[:-1]), False]
-        faulty[:-1][faulty[:-1]] = [not is_missing(str(cell)) for cell in distinct[faulty[:-1]]]
-        result, bad = read[codes], faulty[codes]
+        texts = list(distinct[written])
+        read = np.empty(len(distinct))
+        read[~written] = pd.to_numeric(distinct[~written], errors="coerce")
+        read[written] = to_numbers(texts, _decimal(table, texts))
+        faulty = ~np.isfinite(read)
+        faulty[faulty] = [not is_missing(str(cell)) for cell in distinct[faulty]]
+        result, bad = np.r_[read, np.nan][codes], np.r_[faulty, False][codes]  # an empty cell has the code -1
     if bad.any():
         raise _fault(table, values, int(bad.argmax()))
     return result
@@ -46,8 +47,9 @@ def minutes(table: Table, values: pd.Series) -> np.ndarray:
     """Times that are spelled out. Dates count from the earliest."""
     codes, distinct = pd.factorize(values)
     texts = [str(cell).strip() for cell in distinct]
-    read = np.array([*map(_minutes, texts), np.nan])
-    if (bad := np.r_[np.isnan(read[:-1]) & [not is_missing(text) for text in texts], False][codes]).any():
+    read = np.array([*map(_minutes, texts), np.nan])  # the last is for an empty cell, which has the code -1
+    faulty = np.isnan(read) & [not is_missing(text) for text in (*texts, "")]
+    if (bad := faulty[codes]).any():
         raise _fault(table, values, int(bad.argmax()), 'a time such as "18 h" or 01:30:00')
     dated = any(re.fullmatch(_DATE, text) for text in texts[:2])
     return read[codes] - (np.nanmin(read) if dated else 0)
@@ -93,10 +95,7 @@ def _whole(table: Table, texts: pd.Series) -> pd.Series:
 
 
 def _decimal(table: Table, texts: list[str]) -> str | None:
-    if table.decimal is not None:
-        return table.decimal
-    shown = marks_shown([*texts, *table.head.to_numpy().ravel()])
-    return shown.pop() if len(shown) == 1 else None
+    return table.decimal or only_mark_shown([*texts, *table.head.to_numpy().ravel()])
 
 
 def _minutes(text: str) -> float:

@@ -6,6 +6,7 @@ import pandas as pd
 from ..columns import Column
 from ..tables.numerals import is_missing, is_number
 from . import cells
+from .identities import movie_codes
 from .roles import Roles
 
 
@@ -36,7 +37,7 @@ def frames_of_images(roles: Roles, frame: pd.DataFrame, rows: pd.DataFrame, coun
     image, table = roles.find("image"), roles.table
     if image is None:
         return rows["frame"]
-    movie = rows["movie"].array.codes if "movie" in rows else np.zeros(len(rows), int)
+    movie = movie_codes(rows)
     if image.number != counter.number:
         numbers = pd.Series(cells.numbers(table, frame[image.number]), rows.index)
         if (shared := numbers > numbers.groupby([movie, rows["frame"]]).transform("min")).any():

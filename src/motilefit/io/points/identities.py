@@ -5,9 +5,8 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from ..columns import HEADINGS, matching
 from ..formats import PLAIN
-from ..labels.from_columns import Record, label_columns, read_labels
+from ..labels.from_columns import Record, label_columns, possible_label_columns, read_labels
 from ..labels.headings import may_differ_by_cell
 from ..tables.lineages import CUT_LINKS, unbranched
 from . import cells
@@ -18,7 +17,8 @@ _MOST_LABELS = 400
 
 def movie_of(roles: Roles, frame: pd.DataFrame, rows: pd.DataFrame) -> pd.Categorical | None:
     """Each distinct combination of the columns is a movie. One that tells no more apart is left out of the names."""
-    movie, clock = None, next((rows[role] for role in ("frame", "time") if role in rows), None)
+    movie = None
+    clock = next((rows[role] for role in ("frame", "time") if role in rows), None)
     naming = dict.fromkeys(column.number for column in roles.all("movie"))
     for number in naming:
         own = cells.labels(roles.table, frame[number], ids=False)
@@ -40,14 +40,18 @@ def movie_of(roles: Roles, frame: pd.DataFrame, rows: pd.DataFrame) -> pd.Catego
     return movie
 
 
+def movie_codes(rows: pd.DataFrame) -> np.ndarray:
+    """Each row's movie from 0, or -1 if it is missing. A table that names no movies is one."""
+    return rows["movie"].array.codes if "movie" in rows else np.zeros(len(rows), np.int8)
+
+
 def labels_of(roles: Roles, frame: pd.DataFrame, rows: pd.DataFrame, used: set[int], notes: list[str]) -> list[Record]:
     """The labels of each movie. In a table that no tracker wrote, any column that tells movies apart is one."""
-    table, movie = roles.table, rows["movie"].array.codes if "movie" in rows else np.zeros(len(rows), np.int8)
+    table, movie = roles.table, movie_codes(rows)
     columns = label_columns(table, roles.chosen)
     if (roles.format is PLAIN and movie.any()) or {"time_min", "time_h"} & set(table.headings):
-        names = {number for pattern in HEADINGS["movie"][:2] for number in matching(table.headings, "movie", pattern)}
-        names |= set(roles.best("movie") if "movie" in roles.chosen else ())
-        columns += [n for n, heading in enumerate(table.headings) if n not in names and "Unnamed: " not in heading]
+        naming = roles.best("movie") if "movie" in roles.chosen else []
+        columns += [number for number in possible_label_columns(table) if number not in naming]
     if not (columns := [number for number in dict.fromkeys(columns) if number not in used]):
         return []
     return read_labels(table, frame, np.where(rows["x"].isna(), -1, movie), roles.chosen, notes, columns=columns)
@@ -79,7 +83,7 @@ def _from_links(
 
     A row with no label among rows that have one is in a track that the program filtered out, so it gets no track.
     """
-    movie = rows["movie"].array.codes.astype(np.int64) + 1 if "movie" in rows else np.zeros(len(rows), np.int64)
+    movie = movie_codes(rows).astype(np.int64) + 1
     images = np.nan_to_num(numbers[["image", "parent_image"]].to_numpy()).astype(np.int64)
     objects = np.nan_to_num(numbers[["object", "parent_object"]].to_numpy()).astype(np.int64)
     own_key, parent_key = ((movie[:, None] * (images.max() + 1) + images) * (objects.max() + 1) + objects).T
@@ -113,7 +117,10 @@ def _runs_side_by_side(label: pd.Categorical, movie: pd.Categorical | None, cloc
 def _parts_movies(
     label: pd.Categorical, movie: pd.Categorical | None, rows: pd.DataFrame, clock: pd.Series, *, of_cells: bool
 ) -> bool:
-    """It does if a track would otherwise be in two places at once. If not, it must not belong to cells or points."""
+    """Whether a label tells movies apart.
+
+    It does if a track would otherwise be in two places at once, or if it belongs neither to cells nor to points.
+    """
     if "track" not in rows:
         return not of_cells
     keys = pd.DataFrame({"movie": 0 if movie is None else movie.codes, "track": rows["track"].array.codes})

@@ -29,16 +29,17 @@ def mask_table(source: Any, name: str, field: tuple[float, float], pixel_size: f
     """A row for each cell, in µm. The image covers the field, which sets its scale. A stack's pages are frames."""
     in_memory = isinstance(source, np.ndarray)
     name = name if in_memory else str(source)
-    notes, frames = [], list[pd.DataFrame]()
+    any_split, frames = False, list[pd.DataFrame]()
     for page in source.reshape(-1, *source.shape[-2:]) if in_memory else pages_of(source, grey=False):
         labels = _checked(page, name)
         _require_field(labels.shape, name, field, pixel_size)
         cells, was_split = _centroids(labels)
-        notes += ["where separate regions of a mask share a label, each was taken as a cell"] * was_split
+        any_split |= was_split
         frames.append(pd.DataFrame(cells * field / labels.shape[::-1], columns=["x", "y"]).assign(frame=len(frames)))
     rows = pd.concat(frames, ignore_index=True)
     table = Table.of(rows if len(frames) > 1 else rows[["x", "y"]], name, "cell")
-    return replace(table, format=LABEL_MASK, notes=tuple(notes[:1]))
+    notes = ("where separate regions of a mask share a label, each was taken as a cell",) if any_split else ()
+    return replace(table, format=LABEL_MASK, notes=notes)
 
 
 def _checked(page: np.ndarray, name: str) -> np.ndarray:
@@ -61,7 +62,7 @@ def _require_field(shape: tuple[int, ...], name: str, field: tuple[float, float]
     height, width = shape
     size = pixel_size or field[0] / width
     if not np.allclose((width * size, height * size), field, rtol=_TOLERANCE):
-        scaled = f", which is {width * size:g} × {height * size:g} µm at pixel_size={size:g}" * bool(pixel_size)
+        scaled = f", which is {width * size:g} × {height * size:g} µm at pixel_size={size:g}" if pixel_size else ""
         raise ValueError(
             f"{name} is {width} pixels wide and {height} high{scaled}, but field is {field[0]:g} × {field[1]:g} µm. "
             "Give the (width, height) of the whole image as field. A mask needs no pixel_size."

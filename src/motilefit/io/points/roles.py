@@ -1,13 +1,12 @@
 """Decide which column of a table plays which role."""
 
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
 
 from ...data.units import HOURS_IN, MICRONS_IN
-from ..columns import AXES, FRAMES, LABELS, Chosen, Column, for_axis, matching, named, split, unit_in
+from ..columns import AXES, FRAMES, LABELS, Chosen, Column, for_axis, matching, split, unit_in
 from ..formats import CELL_TRACKING_CHALLENGE, CELLTRACKR, PLAIN, TWO_COLUMNS, Format, recognise
 from ..tables.numerals import to_numbers
 from ..tables.table import Table
@@ -86,7 +85,7 @@ class Roles:
         if lacking := self.lacking(needs):
             raise self._lack(lacking, needs)
         # An image needs no ids, so two columns that could hold them are no fault there.
-        wanted = (*AXES, *self.clock(), *["track"] * ("track" in needs))
+        wanted = (*AXES, *self.clock(), *({"track"} & set(needs)))
         if unclear := [role for role in wanted if not self._alike(role)]:
             raise self.rivalry(unclear)
 
@@ -149,22 +148,17 @@ class Roles:
         choice = self.chosen[role]
         if choice is None:
             return []
-        numbers = []
-        for one in choice if isinstance(choice, list | tuple) else [choice]:
-            found = named(self.table.headings, one)
-            if not found and isinstance(one, Integral) and 0 <= int(one) < self.table.head.shape[1]:
-                found = [int(one)]
-            if not found and self.format is not TWO_COLUMNS:  # among files with headers, bare ones need no names
-                has = list(self.table.headings) or list(self.table.head.columns)
-                raise ValueError(f"{self.table.name} has no column {one!r} for {role}. Choose among {has}.")
-            numbers += found
-        return numbers
+        choices = choice if isinstance(choice, list | tuple) else [choice]
+        if self.format is not TWO_COLUMNS:  # among files with headers, bare ones need no names
+            for one in choices:
+                self.table.column_for(role, one)
+        return [number for one in choices for number in self.table.columns_called(one)]
 
     def _column(self, number: int, role: str) -> Column:
         table = self.table
         unit = split(table.headings[number], role)[1] if table.headings else ""
-        if not unit and number < len(table.units) and (role == "time" or role in AXES):
-            unit = unit_in(table.units[number]) or table.units[number]
+        if not unit and (role == "time" or role in AXES):
+            unit = unit_in(table.unit_under(number)) or table.unit_under(number)
         if not unit and role not in self.chosen:
             unit = self.format.units.get(role, "")
         return Column(number, unit)

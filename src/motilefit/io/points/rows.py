@@ -77,7 +77,8 @@ def read_points(table: Table, chosen: Chosen, needs: tuple[str, ...], *, strict:
     """Rows that lack a value are dropped and counted, unless `strict` is set and no program is known to write them."""
     if table.head.empty:
         raise ValueError(f"{table.name} is empty. Expected a row for each cell.")
-    roles, dropped, notes = Roles.of(table, chosen), Counter(table.dropped), list(table.notes)
+    roles = Roles.of(table, chosen)
+    dropped, notes = Counter(table.dropped), list(table.notes)
     roles.require(needs)
     found = {role: column for role in (*AXES, "track") if (column := roles.find(role))} | roles.clock()
     if "time" in found and cells.spelled_out(table, found["time"].number):
@@ -94,7 +95,8 @@ def read_points(table: Table, chosen: Chosen, needs: tuple[str, ...], *, strict:
         unit = _one_unit(table, frame[unit_column.number])
         found |= {axis: found[axis]._replace(unit=found[axis].unit or unit) for axis in AXES if axis in found}
     if (movie := movie_of(roles, frame, rows)) is not None:
-        rows["movie"], found["movie"] = movie, [*roles.all("movie"), *_label_columns(roles)][0]
+        rows["movie"] = movie
+        found["movie"] = next(iter(roles.all("movie")), None) or Column(label_columns(table, chosen)[0], "")
     if "frame" in rows and "time" in needs:
         rows["frame"] = frames_of_images(roles, frame, rows, found["frame"])
     if "track" in needs:
@@ -115,10 +117,6 @@ def _load(roles: Roles, found: dict[str, Column]) -> pd.DataFrame:
     numbers = [column.number for role, column in found.items() if role not in worded]
     labels += [number for number in text_columns(roles.table, roles.chosen) if number not in numbers]
     return roles.table.load(labels, numbers)
-
-
-def _label_columns(roles: Roles) -> list[Column]:
-    return [Column(number, "") for number in label_columns(roles.table, roles.chosen)]
 
 
 def _require_equal_copies(roles: Roles, frame: pd.DataFrame, used: list[str]) -> None:
@@ -179,9 +177,8 @@ def _complete(points: Points, frame: pd.DataFrame, needs: tuple[str, ...], stric
                 f"{points.place(int(lacks.argmax()))}: the value of {points.label(role)} is missing "
                 f"({lacks.sum():,} in all). Fill it in, or delete the row."
             )
-        points = points.without(
-            lacks, "spots in no track" if role == "track" else f"rows with no {reasons.get(role, 'position')}"
-        )
+        reason = "spots in no track" if role == "track" else f"rows with no {reasons.get(role, 'position')}"
+        points = points.without(lacks, reason)
     if points.rows.empty:
         raise ValueError(f"{points.table.name} is empty. Expected a row for each cell.")
     return points

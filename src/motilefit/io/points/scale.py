@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..._checks import positive_number
 from ...data.units import HOURS_IN, MICRONS_IN, to_hours
-from ..columns import FRAMES, PIXELS
+from ..columns import FRAMES, PIXELS, Column
 from .rows import Points
 
 
@@ -61,25 +61,23 @@ class Scale:
 
     def minutes(self, points: Points) -> float | None:
         """The minutes in one unit of the time column, if there is one and its unit is known."""
-        if "time" not in points.rows:
-            return None
-        column = points.columns["time"]
+        return self.minutes_in_one(points.columns["time"], points.notes) if "time" in points.rows else None
+
+    def minutes_in_one(self, column: Column, notes: list[str]) -> float | None:
+        """By `time_unit` or else by the column's own unit. A note is added if the two differ."""
         stated = 60 * HOURS_IN[column.unit] if column.unit in HOURS_IN else None
         if column.spelled or self.time_unit is None:
             return stated
         if stated is not None and not math.isclose(stated, self.time_unit):
-            points.notes.append(f"time_unit replaced the file's unit of time, {column.unit}")
+            notes.append(f"time_unit replaced the file's unit of time, {column.unit}")
         return self.time_unit
 
     def _length_fault(self, points: Points) -> str:
         width, program = points.format.pixel_width, points.format.name
         units = {axis: points.columns[axis].unit or points.columns["x"].unit for axis in "xy"}
         if self.pixel_size is not None:
-            if (
-                width not in (None, 1)
-                and units["x"] in MICRONS_IN
-                and math.isclose(self.pixel_size, width or 1, rel_tol=0.05)
-            ):
+            is_scaled = width not in (None, 1) and units["x"] in MICRONS_IN
+            if is_scaled and math.isclose(self.pixel_size, width or 1, rel_tol=0.05):
                 return f"{program} has already scaled the positions by {width:.4g} a pixel. Leave out pixel_size."
             return ""
         remedy = "Give pixel_size=, the µm in one pixel (1 if the positions are in µm after all)."

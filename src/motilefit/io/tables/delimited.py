@@ -42,17 +42,13 @@ def table_under(text: Text, above: list[list[str]], lines: list[Line], separator
     widest = max(len(fields) for _, fields in lines)
     head = pd.DataFrame([fields + [""] * (widest - len(fields)) for fields in body], dtype=object)
     used = int((head != "").any().to_numpy().nonzero()[0].max(initial=0)) + 1
-    headings, units = [heading.lstrip("# ") for heading in above[0]] if above else [], units_among(above[1:])
+    headings = [heading.lstrip("# ") for heading in above[0]] if above else []
+    units = units_among(above[1:])
     if separator == WHITESPACE and headings[:1] == [""]:
         headings = headings[1:]
     unnamed = 0 < len(headings) < used and recognise(headings).unnamed_columns
-    if (
-        not unnamed
-        and headings
-        and len(headings) == used - 1
-        and head[0].is_unique
-        and (head[used - 1] != "").mean() > 0.5
-    ):
+    one_heading_short = not unnamed and headings and len(headings) == used - 1
+    if one_heading_short and head[0].is_unique and (head[used - 1] != "").mean() > 0.5:
         headings, units = ["", *headings], ["", *units]  # R leaves out the heading of its row names
     width = len(headings) or used
     head = head.reindex(columns=range(width), fill_value="")

@@ -7,9 +7,8 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from ...data.names import MISSING
+from ...data.names import MISSING_IN_LOWER_CASE
 
-_MISSING = {word.lower() for word in MISSING}
 _GROUPING = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _FORMS = {
     mark: re.compile(
@@ -20,7 +19,7 @@ _FORMS = {
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip().strip("\x1a").lower() in _MISSING  # DOS ends a file with that character
+    return cell.strip().strip("\x1a").lower() in MISSING_IN_LOWER_CASE  # DOS ends a file with that character
 
 
 def is_number(cell: str) -> bool:
@@ -43,6 +42,12 @@ def is_ambiguous(cell: str, mark: str) -> bool:
 def marks_shown(cells: Iterable[str]) -> set[str]:
     """The decimal marks that some cell leaves no doubt about."""
     return {marks for marks in map(marks_of, cells) if len(marks) == 1}
+
+
+def only_mark_shown(cells: Iterable[str]) -> str | None:
+    """The decimal mark of some cells, or None if they show neither or both."""
+    shown = marks_shown(cells)
+    return shown.pop() if len(shown) == 1 else None
 
 
 def to_numbers(cells: Iterable[str], decimal: str | None) -> np.ndarray:

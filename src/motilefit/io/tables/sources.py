@@ -1,7 +1,7 @@
 """Tell what kind of thing a source is from its content, and open it as a table."""
 
 import os
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
@@ -61,7 +61,7 @@ def texts_of(source: Any, name: str) -> list[Text]:
 
 def path_and_sheet(source: Any, name: str) -> tuple[Path, str | int | None]:
     """Of a source that is a file, which must be there and not too large."""
-    file, sheet = source if isinstance(source, tuple) and len(source) == 2 else (source, None)
+    file, sheet = _file_and_sheet(source)
     if not isinstance(file, str | os.PathLike):
         raise TypeError(f"{name} must be a file's path or a DataFrame, but it is a {type(file).__name__}.")
     path = Path(file).expanduser()
@@ -71,12 +71,16 @@ def path_and_sheet(source: Any, name: str) -> tuple[Path, str | int | None]:
     return path, sheet
 
 
+def _file_and_sheet(source: Any) -> tuple[Any, Any]:
+    return source if isinstance(source, tuple) and len(source) == 2 else (source, None)
+
+
 def titled(source: Any, sheet: Any, word: str) -> dict[str, Any]:
     """A reader's sources, one or a list or dict of them, by their titles. `word` is for those that have no name."""
     if isinstance(source, Mapping):
         listed = list(source.values())
     else:
-        listed = list(source) if isinstance(source, Generator | map | filter | list | tuple) else [source]
+        listed = list(source) if isinstance(source, Iterator | list | tuple) else [source]
     if not listed:
         raise ValueError("source is empty, but it must hold a file or a DataFrame. If it came from a glob, check that.")
     sheets = [] if sheet is None else list(sheet) if isinstance(sheet, list | tuple) else [sheet]
@@ -109,7 +113,7 @@ def titles(sources: list[Any], word: str) -> list[str]:
     """A different name for each source: its sheet's or its file's, with as many folders as that takes."""
     paths = []
     for number, source in enumerate(sources, 1):
-        file, sheet = source if isinstance(source, tuple) and len(source) == 2 else (source, None)
+        file, sheet = _file_and_sheet(source)
         parts = Path(file).with_suffix("").parts if isinstance(file, str | os.PathLike) and Path(file).name else ()
         paths.append((*parts, *([] if sheet is None else [str(sheet)])) or (f"{word} {number}",))
     for depth in range(1, max(map(len, paths)) + 1):

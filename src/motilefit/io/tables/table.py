@@ -3,10 +3,11 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
+from numbers import Integral
 
 import pandas as pd
 
-from ..columns import unit_in
+from ..columns import named, unit_in
 from ..formats import Format
 from .numerals import is_missing, is_number
 
@@ -64,6 +65,23 @@ class Table:
 
     def label(self, column: int) -> str:
         return f"'{self.headings[column]}'" if self.headings else f"column {column + 1}"
+
+    def unit_under(self, column: int) -> str:
+        """What the row of units under the header has for a column, if anything."""
+        return self.units[column] if column < len(self.units) else ""
+
+    def columns_called(self, choice: object) -> list[int]:
+        """The columns that a user means by a heading or by a number from 0."""
+        if found := named(self.headings, choice):
+            return found
+        return [int(choice)] if isinstance(choice, Integral) and 0 <= int(choice) < self.head.shape[1] else []
+
+    def column_for(self, role: str, choice: object) -> int:
+        """The column that a user named for a role, which must be there."""
+        if not (found := self.columns_called(choice)):
+            has = list(self.headings) or list(self.head.columns)
+            raise ValueError(f"{self.name} has no column {choice!r} for {role}. Choose among {has[:30]}.")
+        return found[0]
 
 
 def cell_text(cell: object) -> str:

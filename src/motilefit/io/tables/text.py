@@ -46,15 +46,18 @@ class Text:
     @classmethod
     def of(cls, path: Path) -> "Text":
         with path.open("rb") as raw:
-            start, size = raw.read(_HEAD).rstrip(b"\x1a"), raw.seek(0, io.SEEK_END)  # DOS ends a file with that byte
+            start = raw.read(_HEAD).rstrip(b"\x1a")  # DOS ends a file with that byte
+            size = raw.seek(0, io.SEEK_END)
             raw.seek(max(size - 4, 0))
             ended = raw.read().rstrip(b"\0").endswith((b"\n", b"\r"))
         encoding = chardet.detect(start, include_encodings=_ENCODINGS, max_bytes=_HEAD)["encoding"]
         with path.open(encoding=encoding, errors="backslashreplace", newline="") as file:
-            written, whole = file.read(_HEAD) + file.readline(_HEAD), not file.read(1)
+            written = file.read(_HEAD) + file.readline(_HEAD)
+            whole = not file.read(1)
         if encoding is None or any(code in written for code in _BINARY):
             raise ValueError(f"{path} is not a text file, a workbook or a GEFF store. Export the table as CSV.")
-        head, bare_returns = io.StringIO(written, newline=None).read(), bool(re.search("\r[^\n]", written))
+        head = io.StringIO(written, newline=None).read()
+        bare_returns = bool(re.search("\r[^\n]", written))
         return cls(str(path), head, ended, None if whole else path, encoding, bare_returns)
 
     def open(self) -> TextIO:

@@ -10,6 +10,7 @@ from typing import Any
 
 from ...data.names import index_of
 from ..columns import Chosen
+from ..images import is_file_starting
 from ..points.roles import Roles
 from .delimited import delimited_table
 from .table import HEAD_ROWS, Table
@@ -21,10 +22,7 @@ _MOST_UNPACKED = 1_000_000_000
 
 
 def is_workbook(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as opened:
-        return opened.read(4) in _SIGNATURES
+    return is_file_starting(path, _SIGNATURES)
 
 
 def workbook_table(path: Path, sheet: str | int | None, chosen: Chosen, needs: tuple[str, ...]) -> Table:

@@ -134,10 +134,8 @@ def _model(document: _Document) -> Table:
 def _particles(document: _Document) -> Table:
     """In the simple and ISBI forms, `t` is a frame. Only the simple one has units."""
     units, rows = document.settings.get("Tracks", {}), document.rows("detection")
-    headings = {axis: f"{axis} ({units.get('spaceUnits', '')})" for axis in "xyz"} | {
-        "t": "frame",
-        "holder": "track_id",
-    }
+    headings = {axis: f"{axis} ({units.get('spaceUnits', '')})" for axis in "xyz"}
+    headings |= {"t": "frame", "holder": "track_id"}
     if (interval := document.number("Tracks", "frameInterval")) is not None:
         rows[f"time ({units.get('timeUnits', '')})"] = rows["t"] * interval
     note = "this form of XML cannot hold splits, so a track may hop between daughters; TrackMate's own file can"

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.fft import dct
 from scipy.ndimage import median_filter
 
-from ...data.curves.curve import Curve
+from ...data.curves.curve import Curve, has_values
 from ...data.curves.optics import Optics
 from ...data.curves.scales import CLOSED, PROFILE, profile_scale, scales_of
 from .errors import Errors, draw_errors, log_likelihood, one_normal_each, persistence
@@ -36,8 +36,11 @@ class Readings(NamedTuple):
 
 
 class WellModel:
+    """The `views` in which one well was measured, and the `kinds` of curve and the `unknowns` that they bring."""
+
     def __init__(self, well: Curve, optics: Optics) -> None:
-        self.well, self.scales, self.profile = well, scales_of(well), profile_scale(well)
+        self.well = well
+        self.scales, self.profile = scales_of(well), profile_scale(well)
         self.image = WholeImage(well, self.scales, optics)
         self.views: list[View] = [Profile(well, *self.profile, optics)] if self.profile else []
         # Beside a profile, the total count says nothing new. Nor can a scratched well be modelled without its wound.
@@ -69,7 +72,8 @@ class WellModel:
             images = np.arange(min(self._known(view, kind)[0] for kind in view.measures), len(well.time))
             for kind, curve in view.curves(steps_through(well.time[images]), draws, solve).items():
                 first = self._known(view, kind)[0]
-                time, curve, stream = well.time[first:], curve[first - images[0] :], stream + 1
+                time, curve = well.time[first:], curve[first - images[0] :]
+                stream += 1
                 curve = self._at_another_pace(kind, time, curve, seen_until[kind], surprise, draws)
                 kept = np.ascontiguousarray(persistence(time, curve))
                 errors = draw_errors(kept, self._weights(kind), _errors(kind, draws), seeds, stream)
@@ -132,7 +136,8 @@ class WellModel:
                 values = self.scales[name].scaled(self.well.measures[name][images, None])
                 values[0] = 0
             if kind == "width" and (last := first_below(values[:, 0], CLOSED - 1)) is not None:
-                images, values, closed = images[: last + 1], np.vstack([values[:last], [CLOSED - 1]]), True
+                images, values = images[: last + 1], np.vstack([values[:last], [CLOSED - 1]])
+                closed = True
             elif kind in ("relative_density", "wound_confluence"):
                 # What is left is a long run of readings near 100%, which would outweigh the closing itself.
                 last = first_below(1 - self.scales[name].measured(values[:, 0]) / 100, CLOSED) or len(images)
@@ -148,7 +153,7 @@ class WellModel:
 
     def _known(self, view: View, kind: str) -> np.ndarray:
         values = (self.well.profiles if kind == PROFILE else self.well.measures)[view.measures[kind]]
-        return np.flatnonzero(~np.isnan(values).reshape(len(values), -1).all(axis=1))
+        return np.flatnonzero(has_values(values))
 
     @cached_property
     def _waves(self) -> np.ndarray:

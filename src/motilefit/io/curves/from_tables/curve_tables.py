@@ -12,7 +12,7 @@ from ....data.curves.measures import OF_PROFILES
 from ....data.labels.places import place_of
 from ...columns import HEADINGS, LABELS, Column, matching, split
 from ...formats import Format
-from ...labels.from_columns import Record, label_columns, read_labels, text_columns
+from ...labels.from_columns import Record, label_columns, possible_label_columns, read_labels, text_columns
 from ...labels.layouts import for_data
 from ...labels.well_names import plain_name
 from ...points import cells
@@ -21,7 +21,7 @@ from ...points.roles import Roles
 from ...tables.table import Table
 from ..measure_names import Stated, unit_within
 from ..readings import Import, NoCurves, Reading
-from ..times import clock_of, column_named, hours_in_one
+from ..times import clock_of, hours_in_one
 from ..units import factor_for, impossible, microns_in_one
 from .blocks import Block
 from .repeats import runs_of
@@ -64,7 +64,7 @@ class _CurveTable:
                 if unit < 0:
                     continue
                 runs = runs_of(rows, clock, own_values, lambda row: table.place(self._frame.index[row]), source)
-                for repeat, run in enumerate(runs, len(runs) > 1):
+                for repeat, run in enumerate(runs, 1 if len(runs) > 1 else 0):
                     rest = Reading(names[unit], "", clock[run, 0], own_values[run], None, labels[unit], repeat)
                     rest = rest._replace(position=clock[run, 1]) if is_profile else rest
                     readings += [_of_column(rest, self._columns[n], index) for index, n in enumerate(group)]
@@ -92,7 +92,7 @@ class _CurveTable:
         """A numbered stage position is a well, and is told from a profile's by its small whole numbers."""
         table, chosen = self.block.table, self.source.chosen
         if "position" in chosen:
-            return None if chosen["position"] is None else column_named(table, chosen["position"], "position")
+            return None if chosen["position"] is None else table.column_for("position", chosen["position"])
         for number in matching(table.headings, "x", _POSITION):
             counts = table.head[number].str.fullmatch(r"\d\d?").all() and (table.head[number] == "1").any()
             if is_numeric(table, number) and (split(table.headings[number], "x")[1] or not counts):
@@ -120,7 +120,9 @@ class _CurveTable:
         table, clock = self.block.table, self._clock[1]
         numbers = [n for n in range(len(table.headings)) if is_numeric(table, n) and n not in self._naming]
         texts = [n for n in text_columns(table, self._roles.chosen) if n not in numbers]
-        return table.load([*self._naming, *texts, *[clock.number] * clock.spelled], numbers)
+        if clock.spelled:
+            texts.append(clock.number)
+        return table.load([*self._naming, *texts], numbers)
 
     @cached_property
     def _time(self) -> np.ndarray:
@@ -170,11 +172,13 @@ class _CurveTable:
         values = np.column_stack([cells.numbers(table, frame[column.number]) for column in self._columns])
         hours = hours_in_one(*self._clock, table, self._time, source)
         keys = [split(heading, "time")[0] for heading in table.headings]
-        incucyte, ours = "elapsed" in keys, "time_h" in table.headings
+        incucyte = "elapsed" in keys
+        ours = "time_h" in table.headings
         position: np.ndarray = np.full(len(frame), np.nan)
         microns: float | str = 1.0
         if self._position is not None:
-            position, unit = cells.numbers(table, frame[self._position]), split(table.headings[self._position], "x")[1]
+            position = cells.numbers(table, frame[self._position])
+            unit = split(table.headings[self._position], "x")[1]
             microns = microns_in_one(unit, table.label(self._position), source, calibrated=ours)
         factors: dict[Stated, float | str] = {}
         for stated, own in self._by_measure.items():
@@ -186,7 +190,8 @@ class _CurveTable:
         unscaled = {stated: fault for stated, fault in factors.items() if isinstance(fault, str)}
         if faults or len(unscaled) == len(factors) or any(stated.is_share for stated in unscaled):
             raise ValueError(f"{table.name}: {' Also, '.join([*faults, *list(unscaled.values())[:1]])}")
-        source.notes += [f"{stated.measure} was left out, because {fault}"[:-1] for stated, fault in unscaled.items()]
+        for stated, fault in unscaled.items():
+            source.notes.append(f"{stated.measure} was left out, because {fault.removesuffix('.')}")
         values *= [np.nan if column.stated in unscaled else factors[column.stated] for column in self._columns]
         self._require_possible(values)
         return np.column_stack([(self._time * float(hours)).round(9), position * float(microns)]), values
@@ -213,9 +218,9 @@ class _CurveTable:
         if len(names) == 1 and self._columns[0].well:
             names = [""]
         units = np.where(usable, units, -1)
-        own_names = {n for pattern in HEADINGS["movie"][:2] for n in matching(table.headings, "movie", pattern)}
-        others = range(len(table.headings)) if not self._columns[0].well and wells is not None else self._naming
-        columns = [n for n in others if n not in {*used, *own_names} and "Unnamed: " not in table.headings[n]]
+        columns = [number for number in possible_label_columns(table) if number not in used]
+        if self._columns[0].well or wells is None:  # only a column that is headed as a label can then be one
+            columns = [number for number in self._naming if number in columns]
         labels = read_labels(table, frame, units, roles.chosen, self.source.notes, columns=columns)
         return names, units, labels + [{}] * (len(names) - len(labels))
 

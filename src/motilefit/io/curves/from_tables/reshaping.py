@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...columns import HEADINGS, matching, split
+from ....data.labels.places import row_letters
+from ...columns import HEADINGS, PLATE_COLUMN, PLATE_ROW, matching, split
 from ...labels.headings import labelling
 from ...points import cells
 from ...points.unwanted import without_summaries
@@ -34,7 +35,7 @@ def as_long_table(block: Block, source: Import) -> Iterator[Block]:
         yield from _from_time_columns(block._replace(table=table), times)
     elif not has_clock and measure_columns(table, source, ()):
         yield block._replace(table=_with_times_of_images(table, source))
-    elif kinds := _columns(table, "measure|metric|variable") if _columns(table, "values?") else []:
+    elif _columns(table, "values?") and (kinds := _columns(table, "measure|metric|variable")):
         frame = _loaded(table)
         for metric, rows in frame.groupby(frame[kinds[0]].astype(str).where(frame[kinds[0]].notna()), sort=False):
             if metric and not re.search("(?i)std|err", metric):
@@ -52,11 +53,11 @@ def rewritten(table: Table, frame: pd.DataFrame, headings: list[str]) -> Table:
 
 def _with_plate_wells(table: Table) -> Table:
     """Columns for the plate's row and column become one for the well."""
-    rows, columns = _columns(table, "(well|plate)?row"), _columns(table, "(well|plate)?(col|column)")
+    rows, columns = _columns(table, PLATE_ROW), _columns(table, PLATE_COLUMN)
     if not (rows and columns) or _columns(table, HEADINGS["movie"][0]):
         return table
     frame = _loaded(table)
-    letters = frame[rows[0]].astype(str).map(lambda row: chr(64 + int(row)) if row.isdecimal() else row)
+    letters = frame[rows[0]].astype(str).str.removesuffix(".0").map(row_letters)
     frame[rows[0]] = letters + frame[columns[0]].astype(str).str.removesuffix(".0")
     headings = ["well" if n == rows[0] else heading for n, heading in enumerate(table.headings) if n != columns[0]]
     return rewritten(table, frame.drop(columns=columns[0]), headings)
@@ -77,7 +78,8 @@ def _times_in_headings(table: Table, source: Import) -> dict[int, tuple[float, s
 def _from_time_columns(block: Block, times: dict[int, tuple[float, str]]) -> Iterator[Block]:
     """Each row is a well, or a position of a profile. Headings such as 'Width 0 h' may name several measures."""
     table = block.table
-    frame, others = _loaded(table), [n for n in range(len(table.headings)) if n not in times]
+    frame = _loaded(table)
+    others = [number for number in range(len(table.headings)) if number not in times]
     headings, wells = [table.headings[number] for number in others], frame[others].astype(object)
     if not any(re.match("x|pos|distance", split(heading, "x")[0]) for heading in headings):
         if others and not _columns(table, "|".join(HEADINGS["movie"])) and not labelling(headings):

@@ -13,7 +13,6 @@ from ...tables.numerals import is_missing, is_number
 from ...tables.table import Table
 from ..measure_names import FLUORESCENCE, Stated, is_spread, measure_named, measure_within, unit_within
 from ..readings import Import, NoCurves
-from ..times import column_named
 from .blocks import Block
 
 #: The Incucyte writes a well as B2, or after what its plate map says of it, and may add the number of an image.
@@ -36,11 +35,12 @@ def measure_columns(table: Table, source: Import, taken: Collection[int]) -> lis
     """The columns whose headings name measures, as in a long table. Count1, Count2 and so on are several wells."""
     chosen = {role: choice for role, choice in source.chosen.items() if measure_named(role)}
     picked = [_picked(table, role, choice) for role, choice in chosen.items() if choice is not None]
-    taken, named = {*taken, *(column.number for column in picked)}, {_stated(role).measure for role in chosen}
+    taken = {*taken, *(column.number for column in picked)}
+    named = {_stated(role).measure for role in chosen}
     free = {n: _with_unit(table, n) for n in range(len(table.headings)) if n not in taken and is_numeric(table, n)}
     plain = [ValueColumn(n, stated) for n, heading in free.items() if (stated := measure_named(heading))]
     of_wells = [ValueColumn(n, *found) for n, heading in free.items() if (found := _measure_and_well(heading))]
-    if len({column.well for column in of_wells}) > 1 and not any(map(_is_named_as_we_do, map(free.get, free))):
+    if len({column.well for column in of_wells}) > 1 and not any(map(_is_named_as_we_do, free.values())):
         plain = of_wells  # any others are their mean
     elif not plain and len(of_wells) == 1 and of_wells[0].well.isdecimal():
         plain = [of_wells[0]._replace(well="")]
@@ -78,7 +78,8 @@ def well_columns(block: Block, source: Import, numbers: list[int]) -> list[Value
     stated = measure_of(block, source)
     parts = {number: _parts(heading) for number, heading in headings.items()}
     on_plate = all(place_of(well) for well, _, _ in parts.values())
-    copies, seen, columns = Counter(headings.values()), Counter[str](), []
+    copies, seen = Counter(headings.values()), Counter[str]()
+    columns = []
     for number, heading in headings.items():
         well, image, condition = parts[number]
         if not on_plate:
@@ -133,7 +134,7 @@ def _stated(role: str) -> Stated:
 
 
 def _picked(table: Table, role: str, choice: object) -> ValueColumn:
-    number = column_named(table, choice, role)
+    number = table.column_for(role, choice)
     return ValueColumn(number, _overridden(Stated("", unit_within(_with_unit(table, number))), _stated(role)))
 
 
@@ -143,11 +144,11 @@ def _overridden(own: Stated, given: Stated) -> Stated:
 
 
 def _with_unit(table: Table, number: int) -> str:
-    unit = "".join(table.units[number : number + 1])
+    unit = table.unit_under(number)
     return f"{table.headings[number]} ({unit})" if unit_within(unit) else table.headings[number]
 
 
-def _is_named_as_we_do(heading: str | None) -> bool:
+def _is_named_as_we_do(heading: str) -> bool:
     return heading in MEASURES and "_" in heading
 
 
