@@ -9,12 +9,12 @@ import pytest
 import scipy.stats
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.neural_network import MLPClassifier
 from support import jobs
 from support.jobs import JOBS, assert_same, counting, forked, lattice, run
 from support.paragraphs import checked_paragraph
 
 import motilefit as mf
+from motilefit.inference.estimator.network import Networks
 from motilefit.running.checkpoint import Checkpoint
 from motilefit.running.job import Job, Task
 
@@ -168,7 +168,7 @@ def test_ctrl_c_keeps_finished_work(tmp_path, monkeypatch):
 
 
 def test_ctrl_c_while_the_classifier_trains_gives_no_half_trained_choice(monkeypatch):
-    monkeypatch.setattr(MLPClassifier, "_backprop", lambda *_: signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr(Networks, "_backward", lambda *_: signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
         run(jobs.choose_model)
 

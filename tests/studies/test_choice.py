@@ -3,12 +3,16 @@ import numpy as np
 import pandas as pd
 import pyabc
 import pytest
+import scipy.special
 import scipy.stats
 from support import toys
 from support.walks import EXAMPLES, HOMOGENEOUS
 
 import motilefit as mf
+from motilefit.inference.choosing import candidates
+from motilefit.inference.choosing.classifier import Classifier
 from motilefit.results.goodness import Goodness
+from motilefit.running.seeds import Streams
 from motilefit.stats.steps import steps_of
 from motilefit.stats.wrong_links import cut_at_wrong_links
 
@@ -40,13 +44,45 @@ def test_it_says_when_no_model_fits(choice):
 
 @pytest.mark.parametrize(("p_values", "withheld"), [((0.03, 0.02), True), ((0.03, 0.5), False), ((0.005, 0.5), True)])
 def test_probabilities_are_withheld_if_the_favourite_clearly_fails_or_all_fail(choice, monkeypatch, p_values, withheld):
-    wide_then_narrow = iter(p_values)
-
-    def goodness(layout, row, simulated):
-        return Goodness(["reading", "all together"], np.full(2, next(wide_then_narrow)), np.ones(2))
-
-    monkeypatch.setattr("motilefit.studies.choice.goodness", goodness)
+    wide_then_narrow = iter([0.5, 0.5, *p_values])  # in the screening, and then from the whole tables
+    monkeypatch.setattr(candidates, "goodness", lambda *_: with_p_value(next(wide_then_narrow)))
     assert choice.for_data(toys.seen(3)).withheld == withheld
+
+
+def with_p_value(p_value):
+    return Goodness(["reading", "all together"], np.full(2, p_value), np.ones(2))
+
+
+def test_a_doubtful_model_is_ruled_out_only_if_it_fails_the_predictive_check(choice, monkeypatch):
+    monkeypatch.setattr(candidates, "_test_of_fit", lambda *_: with_p_value(0.08))
+    p_values = choice.for_data(toys.seen(3)).goodness_of_fit["p_value"]
+    assert p_values["narrow"] <= 0.01
+    assert p_values["wide"] == 0.08
+
+
+def test_a_model_that_is_ruled_out_is_simulated_no_further_until_it_is_needed():
+    models, options = toy_models(), {"draws": 600, "seed": 1, "progress": False}
+    choice = mf.choose_model(models, toys.seen(3), **options)
+    assert 500 <= models["narrow"].calls < 600 < 1100 <= (calls := models["wide"].calls)
+    other = choice.for_data(toys.seen(0.5))
+    assert [len(table) for table in choice.tables.values()] == [600, 600]
+    assert models["narrow"].calls == models["wide"].calls == calls
+    assert other.to_tree().identical(mf.choose_model(models, toys.seen(0.5), **options).to_tree())
+    assert choice.for_data(toys.seen(3)).to_tree().identical(choice.to_tree())
+
+
+def test_probabilities_do_not_favour_the_model_with_more_simulations():
+    """The second statistic is undefined in a third of one model's simulations, and the third in all."""
+    generator = np.random.default_rng(1)
+    thetas = [generator.normal(mean, 1, (count, 1)) for mean, count in ((-1, 4000), (1, 800))]
+    rows = [np.column_stack([theta, np.ones(len(theta)), np.full(len(theta), np.inf)]) for theta in thetas]
+    rows[0][::3, 1] = np.nan
+    classifier = Classifier(thetas, rows, Streams(1))
+    readings = np.array([-1, 0, 1])
+    found = classifier(np.column_stack([readings, np.ones(3), np.full(3, np.inf)]))[:, 1]
+    # Some 200 of the scarcer model's rows lie near 0, so the log odds have a standard error of 0.1 to 0.15.
+    np.testing.assert_allclose(scipy.special.logit(found), 2 * readings + np.log(1.5), atol=0.6)
+    assert classifier(np.array([[1, np.nan, np.inf]]))[0, 0] > 0.95
 
 
 def test_when_nothing_fits_the_order_depends_on_neither_the_seed_nor_the_company(tmp_path):

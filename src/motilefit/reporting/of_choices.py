@@ -41,11 +41,20 @@ def choose_model(record: Record) -> Iterator[str]:
     yield from the_statistics(settings["statistics"])
     yield (
         f"The models had equal prior probabilities, and were compared by {ABC}, treated as a problem of classification "
-        f"(Pudlo et al. 2016). A neural network was trained in scikit-learn on {settings['draws']:,} simulations from "
-        "each model's prior, less a fifth that were held out to calibrate its probabilities and to give the confusion "
-        "matrix."
+        "(Pudlo et al. 2016)."
     )
-    yield how_fit_was_tested("each model's nearest simulations")
+    if "screening_draws" in settings:
+        yield (
+            f"Each model was screened with {settings['screening_draws']:,} simulations from its prior, and any that "
+            f"passed the test of fit at the 1% level had {settings['draws']:,} more. Neural networks were trained on "
+            "all of these, and four-fold cross-validation calibrated their probabilities and gave the confusion matrix."
+        )
+    else:
+        yield (
+            f"A neural network was trained in scikit-learn on {settings['draws']:,} simulations from each model's "
+            "prior, less a fifth that were held out to calibrate its probabilities and to give the confusion matrix."
+        )
+    yield how_fit_was_tested("each model's simulations that were most like the data")
     p_values = table["p_value"].to_series()
     rejected = [f"“{model_in_words(str(name))}”" for name in p_values.index[p_values <= 0.05]]
     verdict = "every model" if len(rejected) == len(cards) else listed(rejected) or "none of the models"

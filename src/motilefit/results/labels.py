@@ -124,7 +124,7 @@ def to_json(value: Any) -> str:
 @functools.cache
 def versions() -> str:
     """Of the packages that are running, as JSON."""
-    packages = ("motilefit", "arviz", "numba", "numpy", "pyabc", "pymoo", "scikit-learn", "scipy", "xarray")
+    packages = ("motilefit", "arviz", "numba", "numpy", "pyabc", "pymoo", "scipy", "xarray")
     return to_json({name: metadata.version(name) for name in packages})
 
 

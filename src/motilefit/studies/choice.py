@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,27 +11,21 @@ import pandas as pd
 import xarray as xr
 
 from .._checks import whole_number
-from ..inference.classifier import Classifier
-from ..inference.misfit import Misfit
+from ..inference.choosing.candidates import FEWEST_DRAWS, NONE_FITS, Candidates, screening_draws
+from ..inference.choosing.misfit import misfit
 from ..inference.simulator import Simulator
-from ..inference.table import ReferenceTable, simulate_table
 from ..models.base import as_model
 from ..models.interface import ModelInterface
-from ..results.cautions import MISFIT_LEVEL, FitWarning
-from ..results.goodness import goodness
+from ..results.cautions import FitWarning
 from ..results.labels import provenance, to_json
 from ..results.origin import extent_of
 from ..running.job import Job, Workers
-from ..running.progress import compilation_bar, progress_bar
-from ..running.seeds import Streams
+from ..running.progress import compilation_bar
 from ..running.storage import PathLike, stamp
 from ..stats.selection import select
 
 KIND = "model_choice"
-_FEWEST_DRAWS = 500
 _COPIES = 5  # of the tables, while the classifier is trained
-#: The test of fit is lenient to a model of many parameters, so this wider level is enough if every model fails at it.
-_NONE_FITS = 0.05
 Models = Sequence[ModelInterface] | Mapping[str, ModelInterface]
 
 
@@ -58,7 +52,8 @@ def choose_model(
     statistics : list, optional
         By default, those that all the models have as their own.
     draws : int
-        Simulations of each model.
+        Simulations of each model that could have made the data. Every model is first screened with a fifth as many
+        (at least 500), and one that fails its test of fit there is simulated no further.
     seed, workers, checkpoint, progress
         As for `fit`.
 
@@ -66,8 +61,16 @@ def choose_model(
     -----
     FitWarning
         If even the most probable model cannot reproduce the data. The probabilities are then withheld.
+
+    Examples
+    --------
+    >>> import motilefit as mf
+    >>> tracks = mf.Brownian(cells=20, replicates=1).simulate({"speed_sd": 5}, seed=1, progress=False)
+    >>> walks = [walk.like(tracks) for walk in (mf.HomoCRW, mf.Brownian)]
+    >>> choose_model(walks, tracks, draws=500, seed=1, progress=False).probabilities.idxmax()
+    'Brownian'
     """
-    named, draws = _name(models), whole_number(draws, "draws", least=_FEWEST_DRAWS)
+    named, draws = _name(models), whole_number(draws, "draws", least=FEWEST_DRAWS)
     if statistics is None:
         own = [select(model.statistics) for model in named.values()]
         statistics = [entry for entry in own[0] if all(entry in other for other in own)]
@@ -77,23 +80,41 @@ def choose_model(
             row = simulators[0].observe(observed)
         if any(simulator.layout != simulators[0].layout for simulator in simulators):
             raise ValueError("The models give statistics of different shapes, so they do not describe one experiment.")
-        simulators[0].require_room(draws * len(named), copies=_COPIES)
+        simulators[0].require_room((draws + screening_draws(draws)) * len(named), copies=_COPIES)
         job.identify("choose_model", *(simulator.describe for simulator in simulators), data=row)
-        streams, known, tables = job.streams, np.isfinite(row), {}
-        for name, simulator, own in zip(named, simulators, streams.child("models").seeds(len(named)), strict=True):
-            with progress_bar(name, draws, show=progress) as bar:
-                tables[name] = simulate_table(simulator, draws, Streams(int(own)), bar)
-        rows = [table.values[:, known] for table in tables.values()]
-        classifier = Classifier(rows, streams.child("network").generator())
-        confusion = pd.DataFrame(classifier.confusion, pd.Index(tables, name="true"), pd.Index(tables, name="chosen"))
-        cards = {name: table.card._asdict() for name, table in tables.items()}
-        settings = {"method": "choose_model", "draws": draws, "statistics": simulators[0].layout.names, "models": cards}
-        settings["priors"] = {name: table.settings["prior"] for name, table in tables.items()}
-        attrs = provenance(simulators[0].card, streams.seed, settings)
+        candidates = Candidates(dict(zip(named, simulators, strict=True)), draws, job.streams, progress=progress)
+        settings = {
+            "method": "choose_model",
+            "draws": draws,
+            "screening_draws": screening_draws(draws),
+            "statistics": simulators[0].layout.names,
+            "models": {name: table.card._asdict() for name, table in candidates.screening.items()},
+            "priors": {name: table.settings["prior"] for name, table in candidates.screening.items()},
+        }
+        attrs = provenance(simulators[0].card, job.streams.seed, settings)
         del attrs["model"]
-        misfits = {name: Misfit(own, draws, progress=progress) for name, own in zip(named, simulators, strict=True)}
-        blank = ModelChoice(pd.Series(), confusion, pd.DataFrame(), attrs, tables, classifier, known, misfits)
-        return blank._judged(observed)
+        return _choice(candidates, observed, attrs)
+
+
+def _choice(candidates: Candidates, observed: Any, attrs: dict[str, Any]) -> "ModelChoice":
+    found, names, cautions = candidates.judge(observed), pd.Index(candidates, name="model"), []
+    probabilities = pd.Series(found.probabilities, names, name="probability")
+    confusion = pd.DataFrame(found.confusion, names.rename("true"), names.rename("chosen"))
+    rows = [(test.p_value, ", ".join(test.missed(NONE_FITS))) for test in found.tests.values()]
+    fits, order = pd.DataFrame(rows, names, ["p_value", "missed"]), (-probabilities).argsort(kind="stable")
+    if found.missed:
+        misfits = [misfit(table.values, found.observed) for table in candidates.screening.values()]
+        fits[["misfit", "misfit_error"]] = misfits
+        probabilities, order = probabilities * np.nan, fits["misfit"].argsort(kind="stable")
+        cautions.append(
+            "Even the most probable model cannot reproduce these data: they differ from its simulations in "
+            f"{', '.join(found.missed)}. Probabilities assume that one of the models is right, so they are withheld, "
+            "and the models are ordered by their misfit. For tracks, plots.quality shows faults of tracking."
+        )
+        warnings.warn(cautions[0], FitWarning, stacklevel=3)
+    settings = json.loads(attrs["settings"]) | {"observed": [extent_of(observed)]}
+    attrs = attrs | {"settings": to_json(settings), "cautions": to_json(cautions)}
+    return ModelChoice(probabilities.iloc[order], confusion, fits.iloc[order], attrs, candidates)
 
 
 def _name(models: Models) -> dict[str, ModelInterface]:
@@ -123,48 +144,22 @@ class ModelChoice:
         For each model, the `p_value` of its fit and the statistics that it has `missed` at the 5% level. If the
         probabilities are withheld, also its `misfit`, with a Monte Carlo `misfit_error`: the typical relative error
         of the statistics in its best simulations, which depends on neither the seed nor the other models.
-    tables : dict or None
-        Each model's reference table, which also gives its posterior. They are not saved with the choice.
+    tables : mapping or None
+        Each model's reference table, which also gives its posterior. That of a model which the screening ruled out
+        is simulated when it is first asked for. They are not saved with the choice.
     """
 
     probabilities: pd.Series
     confusion: pd.DataFrame
     goodness_of_fit: pd.DataFrame
     attrs: dict[str, Any]
-    tables: dict[str, ReferenceTable] | None = None
-    _classifier: Classifier | None = None
-    _known: np.ndarray | None = None
-    _misfits: dict[str, Misfit] = field(default_factory=dict)
+    tables: Candidates | None = None
 
     def for_data(self, observed: Any) -> "ModelChoice":
-        """The choice for another data set of the same design, from the same simulations."""
-        return self._judged(observed)
-
-    def _judged(self, observed: Any) -> "ModelChoice":
-        if self.tables is None or self._classifier is None:
+        """What `choose_model` would give for another data set of the same design. No simulation is repeated."""
+        if self.tables is None:
             raise ValueError("A choice that was loaded from a file has no simulations. Run choose_model again.")
-        tests = {}
-        for name, table in self.tables.items():
-            layout, _, row = table.observe(observed)
-            tests[name] = goodness(layout, row, table.values[_closest(table, row)])
-        names, cautions = pd.Index(self.tables, name="model"), []
-        found = pd.Series(self._classifier(row[None, self._known])[0], names, name="probability")
-        rows = [(test.p_value, ", ".join(test.missed(_NONE_FITS))) for test in tests.values()]
-        fits, order = pd.DataFrame(rows, names, ["p_value", "missed"]), (-found).argsort(kind="stable")
-        # A classifier that is shown data unlike any of its simulations gives arbitrary answers, and is sure of them.
-        level = MISFIT_LEVEL if (fits["p_value"] > _NONE_FITS).any() else _NONE_FITS
-        if missed := tests[str(found.idxmax())].missed(level):
-            fits[["misfit", "misfit_error"]] = [self._misfits[name](row) for name in names]
-            found, order = found * np.nan, fits["misfit"].argsort(kind="stable")
-            cautions.append(
-                "Even the most probable model cannot reproduce these data: they differ from its simulations in "
-                f"{', '.join(missed)}. Probabilities assume that one of the models is right, so they are withheld, and "
-                "the models are ordered by their misfit. For tracks, plots.quality shows faults of tracking."
-            )
-            warnings.warn(cautions[0], FitWarning, stacklevel=3)
-        settings = json.loads(self.attrs["settings"]) | {"observed": [extent_of(observed)]}
-        attrs = self.attrs | {"settings": to_json(settings), "cautions": to_json(cautions)}
-        return replace(self, probabilities=found.iloc[order], goodness_of_fit=fits.iloc[order], attrs=attrs)
+        return _choice(self.tables, observed, self.attrs)
 
     @property
     def withheld(self) -> bool:
@@ -197,10 +192,3 @@ class ModelChoice:
         confusion = pd.DataFrame(data["confusion"].to_pandas())
         fits = data.drop_dims(["true", "chosen"]).to_dataframe()
         return cls(fits.pop("probability"), confusion, fits, attrs)
-
-
-def _closest(table: ReferenceTable, row: np.ndarray) -> np.ndarray:
-    """The draws to test a model's fit against, or none if its statistics are hardly ever defined."""
-    if np.isfinite(table.values[:, np.isfinite(row)]).all(axis=1).sum() < 100:
-        return np.empty(0, int)
-    return table.particles(table.layout, row, adjustment=None, accept=min(max(300 / len(table), 0.025), 0.4))[1]

@@ -22,8 +22,10 @@ Gradient = Callable[[np.ndarray, np.ndarray], np.ndarray]
 class Networks:
     """Each has a linear first layer, residual layers with the SiLU activation, and a last layer that starts at 0."""
 
-    def __init__(self, count: int, inputs: int, first_outputs: np.ndarray, generator: np.random.Generator) -> None:
-        sizes = [inputs, *[_WIDTH] * _DEPTH, len(first_outputs)]
+    def __init__(
+        self, count: int, inputs: int, first_outputs: np.ndarray, generator: np.random.Generator, *, depth: int = _DEPTH
+    ) -> None:
+        sizes = [inputs, *[_WIDTH] * depth, len(first_outputs)]
         # A layer's last row holds its biases.
         self.shapes = [(count, before + 1, after) for before, after in itertools.pairwise(sizes)]
         self.values = np.zeros(sum(map(math.prod, self.shapes)), np.float32)
@@ -43,6 +45,8 @@ class Networks:
         steps: int,
         generator: np.random.Generator,
         bar: tqdm,
+        *,
+        decay: float = _DECAY,
     ) -> None:
         """The learning rate rises briefly and then falls to 0. Each network meets the rows in an order of its own."""
         slope, mean, square = np.zeros((3, len(self.values)), np.float32)
@@ -56,7 +60,7 @@ class Networks:
             square += (1 - _MEMORY) * (slope**2 - square)
             rate = _RATE * min(step / (_WARM_UP * steps), 1 - (step - 1) / steps)
             unbiased = math.sqrt(1 - _MEMORY**step) / (1 - _MOMENTUM**step)
-            self.values *= 1 - rate * _DECAY
+            self.values *= 1 - rate * decay
             self.values -= rate * unbiased * mean / (np.sqrt(square) + 1e-6)
             bar.update()
 

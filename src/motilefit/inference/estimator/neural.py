@@ -59,7 +59,7 @@ class _Trained:
         self.simulations, self.count, self.chains = rejection.simulations, rejection.count, rejection.chains
         held_out, training = np.split(self.simulations.rows, [_HELD_OUT_A_DRAW * self.count * self.chains])
         theta, values = self.simulations.theta, self.simulations.statistics(training[:_MOST_ROWS])
-        self.inputs, self.scale = _normaliser(values), _LogisticScale(theta, self.simulations.support.bounds)
+        self.inputs, self.scale = normaliser(values), _LogisticScale(theta, self.simulations.support.bounds)
 
         self.networks = Networks(self.chains, values.shape[1], first_outputs(theta.shape[1]), generator)
         steps = min(_EPOCHS * len(values) // BATCH, _MOST_STEPS)
@@ -91,7 +91,7 @@ def _loss_gradient(outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return Mixture(outputs).loss_gradient(targets)
 
 
-def _normaliser(values: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+def normaliser(values: np.ndarray, least_variance: float = _LEAST_VARIANCE) -> Callable[[np.ndarray], np.ndarray]:
     """A function that makes each statistic about normal over these rows, and then partly whitens them."""
     knots = np.quantile(values, ndtr(_KNOT_SCORES), axis=0).T
     # A count has ties, whose knots are merged.
@@ -103,7 +103,7 @@ def _normaliser(values: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
 
     training = scores(values)
     centre, (variances, axes) = training.mean(axis=0), np.linalg.eigh(np.atleast_2d(np.cov(training.T)))
-    whitening = axes / np.sqrt(variances + _LEAST_VARIANCE)
+    whitening = axes / np.sqrt(variances + least_variance)
     return lambda rows: ((scores(rows) - centre) @ whitening).astype(np.float32)
 
 

@@ -1,0 +1,1 @@
+"""The choice between models: their simulations, their probabilities and their misfits."""
