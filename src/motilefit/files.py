@@ -27,7 +27,13 @@ _CLASSES = {
 
 
 def save(result: Any, path: PathLike) -> None:
-    """Write a result as netCDF. An earlier file stays until the new one is whole, and keeps its permissions."""
+    """Write a result as netCDF. An earlier file stays until the new one is whole, and keeps its permissions.
+
+    Examples
+    --------
+    >>> save(posterior, "posterior.nc")  # doctest: +SKIP
+    >>> posterior = load("posterior.nc")  # doctest: +SKIP
+    """
     write_tree(result_to_tree(result), path)
 
 
@@ -62,6 +68,10 @@ def load(path: PathLike, *, statistics: Any = (), model: ModelInterface | None =
         Your own statistics, if the table has any. One that gives other values than it did is refused.
     model, prior : optional
         As they were given to `reference_table`, if the prior is more than a range for each parameter.
+
+    Examples
+    --------
+    >>> table = load("table.nc", statistics=[front_position])  # doctest: +SKIP
     """
     tree = read_tree(path)
     if (kind := tree.attrs["motilefit_kind"]) == KIND:

@@ -38,6 +38,16 @@ class Model(ABC):
         default it is "linear" if the prior reaches below 0, and otherwise "log".
     statistics : sequence
         The statistics, or names from `motilefit.stats`, that methods use by default.
+
+    Examples
+    --------
+    >>> class Noisy(Model):
+    ...     bounds = {"mean": (0, 10)}
+    ...     statistics = (np.mean,)
+    ...     def simulate(self, parameters, *, seed=None):
+    ...         return np.random.default_rng(seed).normal(parameters["mean"], 1, size=20)
+    >>> Noisy().parameters
+    ('mean',)
     """
 
     bounds: Mapping[str, tuple[float, float]] = MappingProxyType({})

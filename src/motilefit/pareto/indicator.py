@@ -10,6 +10,10 @@ from pymoo.core.indicator import Indicator
 def lambda_values(objectives: Any, *, alpha: float = 1.0) -> np.ndarray:
     """α m² + Σ (objective − m)² for each row, where m is the row's mean.
 
+    References
+    ----------
+    Read, Bailey, Timmis & Chtanova (2016), PLoS Computational Biology 12, e1005082.
+
     Examples
     --------
     >>> lambda_values([[0.2, 0.2], [0.1, 0.3]]).round(3)
@@ -21,7 +25,13 @@ def lambda_values(objectives: Any, *, alpha: float = 1.0) -> np.ndarray:
 
 
 class Lambda(Indicator):
-    """A front's lowest Λ, as a pymoo indicator. It is infinite for an empty front."""
+    """A front's lowest Λ, as a pymoo indicator. It is infinite for an empty front.
+
+    Examples
+    --------
+    >>> round(Lambda()(np.array([[0.2, 0.2], [0.1, 0.3]])), 3)
+    0.04
+    """
 
     def __init__(self, *, alpha: float = 1.0) -> None:
         super().__init__()
@@ -32,7 +42,13 @@ class Lambda(Indicator):
 
 
 class LowestLambda(DecisionMaking):
-    """Pick one solution from a front: the index of its lowest Λ."""
+    """Pick one solution from a front: the index of its lowest Λ.
+
+    Examples
+    --------
+    >>> LowestLambda().do(np.array([[0.1, 0.3], [0.2, 0.2]]))
+    1
+    """
 
     def __init__(self, *, alpha: float = 1.0) -> None:
         super().__init__()

@@ -23,6 +23,11 @@ class Distribution:
     ----------
     values : function
         Takes a motility profile and returns the values, as in ``lambda profile: profile.by_track["median_speed"]``.
+
+    Examples
+    --------
+    >>> Distribution("track_speed", lambda profile: profile.by_track["speed"]).name
+    'track_speed'
     """
 
     name: str

@@ -18,6 +18,11 @@ class BlendCrossover(Crossover):
         The widening, as a share of that range.
     prob : float
         The chance that two parents are crossed and not just copied.
+
+    Examples
+    --------
+    >>> from pymoo.algorithms.moo.nsga2 import NSGA2
+    >>> search = NSGA2(pop_size=40, crossover=BlendCrossover(), mutation=GaussianMutation())
     """
 
     def __init__(self, *, alpha: float = 0.5, prob: float = 0.9) -> None:
@@ -40,6 +45,10 @@ class GaussianMutation(Mutation):
     prob_var : float or array, optional
         The chance for each variable. By default 1 / their number, and at most 0.5. An array has an entry for each
         individual, as under pymoo's parameter control.
+
+    See Also
+    --------
+    BlendCrossover : It has an example.
     """
 
     def __init__(

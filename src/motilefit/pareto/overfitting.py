@@ -41,6 +41,16 @@ class OverfittingStop(Termination):
         The best of all the candidates so far, by "F" and by "validation".
     history : list of float
         The over-fitted share after each generation.
+
+    References
+    ----------
+    Read, Bailey, Timmis & Chtanova (2016), PLoS Computational Biology 12, e1005082.
+
+    Examples
+    --------
+    >>> problem = CalibrationProblem(walk, tracks, validation=0.3, seed=1)  # doctest: +SKIP
+    >>> result = minimize(problem, NSGA2(pop_size=40), OverfittingStop(generations=20), seed=1)  # doctest: +SKIP
+    >>> result.algorithm.termination.history  # doctest: +SKIP
     """
 
     def __init__(self, generations: int = 40, *, threshold: float = 0.8, allow_for_noise: bool = True) -> None:

@@ -51,6 +51,18 @@ class CalibrationProblem(Problem):
         The data sets that are simulated and pooled for each candidate. By default, enough for 10 movies.
     seed, workers, progress
         As for `fit`. Only the first compilation is shown.
+
+    References
+    ----------
+    Read, Bailey, Timmis & Chtanova (2016), PLoS Computational Biology 12, e1005082.
+
+    Examples
+    --------
+    >>> import motilefit as mf
+    >>> from pymoo.algorithms.moo.nsga2 import NSGA2
+    >>> from pymoo.optimize import minimize
+    >>> problem = CalibrationProblem(mf.HomoCRW.like(tracks), tracks, seed=1)  # doctest: +SKIP
+    >>> minimize(problem, NSGA2(pop_size=40), ("n_gen", 20), seed=1).F  # doctest: +SKIP
     """
 
     def __init__(
@@ -67,7 +79,8 @@ class CalibrationProblem(Problem):
         progress: bool = True,
     ) -> None:
         self.runner, self.job, self.prior = Runner(model), Job(seed, workers), prior_of(model)
-        self.streams, self.workers, prior = self.job.streams, self.runner.workers(self.job.threads), self.prior
+        self.streams, self.workers = self.job.streams, self.runner.workers(self.job.threads)
+        prior = self.prior
         self.bar: tqdm | None = None
         if not np.isfinite(prior.bounds).all():
             raise ValueError(f"A search needs finite bounds, but the model's prior has {prior.bounds.tolist()}.")

@@ -48,6 +48,11 @@ def motility_profile(
     arrest_speed : float
         A step slower than this many µm/min counts as arrested. The default is the custom for leukocytes.
 
+    References
+    ----------
+    Read, Bailey, Timmis & Chtanova (2016), PLoS Computational Biology 12, e1005082.
+    Fürth (1920), Zeitschrift für Physik 2, 244, for the motility coefficient and the persistence time.
+
     Examples
     --------
     >>> import motilefit as mf

@@ -14,7 +14,7 @@ from ...running.seeds import Streams
 
 #: Heavier tails than the normal that the paper uses, so that a chain cannot be stranded in the target's tail.
 _DEGREES_OF_FREEDOM = 7
-#: The share of its draws' worth that the last stage may keep, given the noise in the product of kernels.
+#: The least effective sample size of the last stage, as a share of its draws, that noisy kernels may leave.
 _EFFICIENCY = 0.25
 _BURN_IN = 0.1
 
@@ -71,11 +71,13 @@ def random_walk(
     streams: Streams,
 ) -> Stage:
     """ABC-MCMC with one clone. The chains step together, and their starting states are simulated afresh."""
-    generator, (chains, size) = streams.generator(), start.shape
+    generator = streams.generator()
+    chains, size = start.shape
     seeds = streams.seeds((steps + 1) * chains).reshape(steps + 1, chains, 1)
     jumps = generator.standard_normal((steps, chains, size)) @ np.linalg.cholesky(covariance * 2 / size).T
     log_uniform = -generator.exponential(size=(steps, chains))
-    theta, (score, offsets) = start, target.log_score(start, seeds[-1], tolerance, width)
+    theta = start
+    score, offsets = target.log_score(start, seeds[-1], tolerance, width)
     path, seen = np.empty((chains, steps, size)), np.empty((chains, steps, width))
     for step in range(steps):
         proposed = theta + jumps[step]
@@ -92,7 +94,8 @@ def with_clones(
     target: Target, last: Stage, centre: np.ndarray, covariance: np.ndarray, clones: int, steps: int, streams: Streams
 ) -> Stage:
     """An independence sampler. Proposals do not depend on the state, so all are simulated in one batch."""
-    generator, (chains, _, size), burn = streams.generator(), last.theta.shape, int(_BURN_IN * steps)
+    generator, burn = streams.generator(), int(_BURN_IN * steps)
+    chains, _, size = last.theta.shape
     # Parameters may differ in size by many orders, which SciPy would take for a singular matrix.
     root = np.linalg.cholesky(covariance * (1 - 2 / _DEGREES_OF_FREEDOM))
     standard = multivariate_t(np.zeros(size), df=_DEGREES_OF_FREEDOM)
@@ -118,7 +121,7 @@ def log_proposal(standard: multivariate_t, whitened: np.ndarray) -> np.ndarray:
 def least_tolerance(squares: np.ndarray, clones: int, scale: float) -> float:
     """The smallest tolerance that `clones` can afford, from squared distances simulated at one good point.
 
-    A product of K noisy kernels leaves a share (E[J]² / E[J²])^K of the draws' worth.
+    A product of K noisy kernels leaves a share (E[J]² / E[J²])^K of the effective sample size.
     """
     finite = squares[np.isfinite(squares)]
     if not len(finite):

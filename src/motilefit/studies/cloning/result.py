@@ -22,10 +22,17 @@ _LEAST_ESS, _MOST_R_HAT, _FEWEST_MOVES = 80, 1.08, 10
 #: Halfway between a variance that falls as 1/K and one that does not fall.
 _STEEP = -0.5
 _PREDICTIONS_A_CHAIN = 100
+_ESTIMATES = ("mle", "standard_error", "low_90", "high_90", "monte_carlo_error")
 
 
 def cloning_stage(estimate: Any, name: str) -> Any:
-    """One stage of `data_cloning`, such as "clones_4", as a posterior for ArviZ's diagnostics and trace plots."""
+    """One stage of `data_cloning`, such as "clones_4", as a posterior for ArviZ's diagnostics and trace plots.
+
+    Examples
+    --------
+    >>> import arviz  # doctest: +SKIP
+    >>> arviz.summary(cloning_stage(estimate, "clones_4"))  # doctest: +SKIP
+    """
     tree = to_tree(estimate)
     stages = [group for group in tree.children if group.startswith(("tolerance_", "clones_"))]
     if name not in stages:
@@ -40,6 +47,7 @@ def _diagnostic(function: Any, values: np.ndarray) -> np.ndarray:
 
 
 def trouble_with(stage: Stage) -> str | None:
+    """Why a stage's chains have not mixed, or None if they have."""
     if (moves := stage.moved.sum(axis=1).min()) < _FEWEST_MOVES:
         return f"a chain moved {moves} times in {stage.theta.shape[1]} steps, and {_FEWEST_MOVES} are needed"
     if (r_hat := _diagnostic(az.rhat, stage.theta).max()) > _MOST_R_HAT:
@@ -64,7 +72,7 @@ def build_estimate(
     prior_draws = simulator.prior.sample(PRIOR_DRAWS, streams.child("prior").generator())
     groups = {"observed_data": label_predictive(layout, observed, ())}
     if stuck := [(stage.clones, trouble) for stage in stages if (trouble := trouble_with(stage))]:
-        draws, rows = last.theta * np.nan, np.full((7, len(card.parameters)), np.nan)
+        draws, rows = last.theta * np.nan, np.full((len(_ESTIMATES) + 2, len(card.parameters)), np.nan)
         cautions = [
             f"The chains are stuck, so there is no estimate: with {stuck[0][0]} clones {stuck[0][1]}. Raise "
             "iterations or tolerance, or use fewer clones."
@@ -108,7 +116,7 @@ def _fall_in_variance(stages: Sequence[Stage]) -> tuple[np.ndarray, np.ndarray]:
 def _corrected(
     stages: Sequence[Stage], identifiable: np.ndarray, bounds: np.ndarray, prior_draws: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The last stage's draws with K times their variance, and the first five rows of `_table`.
+    """The last stage's draws with K times their variance, and a row for each of `_ESTIMATES`.
 
     Where the variance does not fall as 1/K, K says nothing of the uncertainty, and one clone's spread is used.
     """
@@ -126,11 +134,11 @@ def _corrected(
 
 
 def _table(card: ModelCard, rows: np.ndarray) -> xr.Dataset:
-    names = ["mle", "standard_error", "low_90", "high_90", "monte_carlo_error"]
-    values = card.label(rows[: len(names)], ("row",)).drop_vars("row").to_dataarray("parameter")
+    """`rows` are the `_ESTIMATES`, and then the slope of the variance and its error."""
+    values = card.label(rows[: len(_ESTIMATES)], ("row",)).drop_vars("row").to_dataarray("parameter")
     owner = [card.parameters.index(name) for name in (*card.parameters, *(r.parameter for r in card.rates.values()))]
-    slope, slope_error = rows[len(names) :, owner]
-    return xr.Dataset({name: values.isel(row=index) for index, name in enumerate(names)}).assign(
+    slope, slope_error = rows[len(_ESTIMATES) :, owner]
+    return xr.Dataset({name: values.isel(row=index) for index, name in enumerate(_ESTIMATES)}).assign(
         variance_slope=("parameter", slope),
         variance_slope_error=("parameter", slope_error),
         identifiable=("parameter", slope < _STEEP),

@@ -19,7 +19,6 @@ from ...inference.widening import Problem, can_widen, pilot_alone
 from ...models.base import as_model
 from ...models.interface import ModelInterface
 from ...results.cautions import warn_of
-from ...results.origin import extent_of
 from ...running.job import Job, Workers
 from ...running.progress import progress_bar
 from ...running.seeds import Streams
@@ -86,6 +85,18 @@ def data_cloning(
     FitWarning
         If a parameter is not identifiable: its estimate is NaN unless the data confine it to under half of the
         prior's width. If the chains are stuck: all estimates are NaN.
+
+    References
+    ----------
+    Picchini & Anderson (2017), Computational Statistics & Data Analysis 105, 166.
+    Parker, Simpson & Baker (2018), Royal Society Open Science 5, 180384.
+
+    Examples
+    --------
+    >>> import motilefit as mf
+    >>> model = mf.ExclusionProcess()
+    >>> observed = model.simulate({"p_move": 0.25, "p_divide": 0.0025}, seed=1)
+    >>> mf.studies.summary_table(data_cloning(model, observed, seed=1))  # doctest: +SKIP
     """
     chains = whole_number(chains, "chains", least=2, most=100)
     iterations = whole_number(iterations, "iterations", least=50)
@@ -110,12 +121,17 @@ def data_cloning(
         walks = run.lower_the_tolerance(chains, iterations // 4, counts[-1], final)
         stages = run.raise_the_clones(walks[-1], counts, iterations)
         settings = {
-            **{"method": "data_cloning", "statistics": simulator.layout.names, "prior": simulator.prior.description},
+            "method": "data_cloning",
+            "statistics": simulator.layout.names,
+            "prior": simulator.prior.description,
             "distance": "learned" if distance is None else getattr(distance, "__name__", type(distance).__name__),
-            **{"clones": counts, "tolerance": final, "iterations": iterations, "chains": chains},
+            "clones": counts,
+            "tolerance": final,
+            "iterations": iterations,
+            "chains": chains,
             "measurement_noise": noisy,
-            "observed": [extent_of(observed)],
-            **{"tolerances": [walk.tolerance for walk in walks], "simulations": run.simulations},
+            "tolerances": [walk.tolerance for walk in walks],
+            "simulations": run.simulations,
         }
         result, cautions = build_estimate(simulator, row, walks, stages, streams, settings, threads, bar)
     warn_of(cautions)
@@ -134,7 +150,7 @@ def _simulator_of(model: Clonable, statistics: Any, prior: Any, observed: Any, j
 
 
 class _Run:
-    """Making one finds the distance, and the draws near the data from which the chains will start."""
+    """The stages of one estimate. It starts by finding the distance, and draws near the data for the chains."""
 
     def __init__(
         self,
@@ -146,11 +162,11 @@ class _Run:
         workers: int,
         bar: tqdm,
     ) -> None:
-        self.simulator, self.observed, self.streams, self.workers, self.bar = simulator, observed, streams, workers, bar
-        self.known, self.simulations, region = np.isfinite(observed), 0, simulator.prior
+        self.simulator, self.streams, self.workers, self.bar = simulator, streams, workers, bar
+        self.observed, self.known = observed, np.isfinite(observed)
+        self.simulations = 0 if pilot is None else pilot.simulations
         self.squares: Callable[[np.ndarray, np.ndarray], np.ndarray]
-        if pilot is not None:
-            self.simulations = pilot.simulations
+        region = simulator.prior
         if pilot is not None and distance is None:
             region, noise = pilot.prior, streams.child("model error").generator()
             self.squares = lambda _, rows: squared_lengths(pilot.offsets_of(rows, observed, noise))
@@ -164,7 +180,8 @@ class _Run:
         near = np.argsort(squares)[: _START // 10]
         if not np.isfinite(squares[near]).all():
             raise ValueError("The distance is NaN or infinite in over 90% of the simulations. Narrow the prior.")
-        self.near, self.first_tolerance = theta[near], float(np.sqrt(squares[near].mean())) or 1.0
+        self.near = theta[near]
+        self.first_tolerance = float(np.sqrt(squares[near].mean())) or 1.0
         self.covariance = np.atleast_2d(np.cov(self.near.T))
         self.target = Target(simulator.prior, self._measure)
 
@@ -188,12 +205,14 @@ class _Run:
             own = self.streams.child("walk", number)
             if walks:
                 goal = final or self._affordable(walks[-1].pooled, clones, own.child("probe"))
-                tolerance, start = tolerance * (goal / tolerance) ** (1 / (_WALKS - number)), walks[-1].theta[:, -1]
+                tolerance *= (goal / tolerance) ** (1 / (_WALKS - number))
+                start = walks[-1].theta[:, -1]
             walks.append(random_walk(self.target, start, self.covariance, tolerance, steps, self.known.sum(), own))
             self.covariance = covariance_of(walks[-1].pooled, self.covariance)
         return walks
 
     def _affordable(self, theta: np.ndarray, clones: int, streams: Streams) -> float:
+        """The smallest tolerance at which so many clones would mix, judged at a central one of these draws."""
         # The mean of a curved ridge lies off it, so the draw nearest to the mean is used.
         whitened = np.linalg.solve(np.linalg.cholesky(self.covariance), (theta - theta.mean(axis=0)).T)
         central = theta[[(whitened**2).sum(axis=0).argmin()] * _AT_ONE_POINT]
@@ -201,6 +220,7 @@ class _Run:
         return max(least, self.first_tolerance / 300)  # a model without noise could afford any
 
     def raise_the_clones(self, last: Stage, counts: Sequence[int], iterations: int) -> list[Stage]:
+        """A stage for each number of clones. One that mixes badly is run again, up to three times and for longer."""
         centre, stages = self._adjusted_centre(last), []
         for clones in counts:
             steps = iterations * (2 if clones == counts[-1] else 1)

@@ -71,6 +71,11 @@ def compare_conditions(
         If there is only one replicate, and as `fit` does for each condition. A quantity that the data do not
         determine, or that may be 0 in both conditions, is not compared: its values are NaN.
 
+    References
+    ----------
+    Box & Tiao (1973), Bayesian Inference in Statistical Analysis, chapter 5, for the random effects. Dunnett (1955),
+    Journal of the American Statistical Association 50, 1096, for intervals that hold at once.
+
     Examples
     --------
     >>> import motilefit as mf

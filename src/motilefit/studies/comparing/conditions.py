@@ -107,14 +107,14 @@ def _split(data: Labelled, by: list[str] | None) -> tuple[dict[str, Any], list[s
         else:
             groups[_name(key, own)] = own
     left_out = f"{len(unlabelled)} of the {data.unit}s belong to no condition, and were left out: {unlabelled[:8]}."
-    return groups, [left_out] * bool(unlabelled)
+    return groups, [left_out] if unlabelled else []
 
 
 def _name(key: Any, data: Labelled | None = None) -> str:
-    """In the keys of `split`, only a dose is a number."""
+    """The name of the condition with this key. Only a dose is a number there, and it gets its unit."""
     unit = None if data is None else data.label_values.get("dose_unit", (None,))[0]
     levels = [level for level in (key if isinstance(key, tuple) else (key,)) if level is not None]
-    return ", ".join(_level(level) + f" {unit}" * bool(unit and isinstance(level, float)) for level in levels)
+    return ", ".join(f"{_level(one)} {unit}" if unit and isinstance(one, float) else _level(one) for one in levels)
 
 
 def _level(value: Any) -> str:
@@ -131,7 +131,7 @@ def _first(constant: pd.DataFrame) -> Any:
 
 
 def _control_among(constant: pd.DataFrame, control: Any) -> str:
-    """It may be given by its name, by a dict of its labels, as a dose, or as a condition whose lowest dose it is."""
+    """The name of the control, from a name, a dict of labels, a dose, or a condition whose lowest dose it is."""
     if not isinstance(control, Mapping):
         if (name := _name(control)) in constant.index:
             return name

@@ -7,6 +7,7 @@ caution that few replicates call for.
 """
 
 import json
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -56,6 +57,7 @@ def dose_response(effects: Any, *, level: float = 0.95) -> pd.DataFrame:
     """Each quantity's half-maximal dose and greatest effect, from `compare_conditions` on data that have doses.
 
     A series of doses starts from its own dose of 0 or, if it has none, from the control. It needs three more.
+    The curve is Hill's, baseline + (plateau − baseline) / (1 + (half_maximal_dose / dose) ** steepness).
     A control that has only one concentration, such as 0.1% DMSO, counts as a dose of 0.
 
     Returns
@@ -65,17 +67,25 @@ def dose_response(effects: Any, *, level: float = 0.95) -> pd.DataFrame:
         from none. `reached` says whether the doses also span the interval of the `half_maximal_dose`, which is NaN
         otherwise. `greatest_effect` is then that of the curve's plateau, and otherwise that at the highest dose. It is
         a ratio to no dose, or a difference if the quantity is signed. Both have `_low` and `_high` ends.
+
+    Examples
+    --------
+    >>> import motilefit as mf
+    >>> curves = mf.read_curves("plate.txt", layout="plate.PlateMap")  # doctest: +SKIP
+    >>> dose_response(mf.compare_conditions(curves, seed=1))  # doctest: +SKIP
     """
     level = interval_level(level)
     return as_check(table_of(dose_curves(effects), level), "dose_response", {"level": level}, comparison_tree(effects))
 
 
 def table_of(curves: list[DoseCurve], level: float) -> pd.DataFrame:
-    shares, rows = [0.5, (1 - level) / 2, (1 + level) / 2], []
+    shares = [0.5, (1 - level) / 2, (1 + level) / 2]
+    rows = []
     for curve in curves:
         at_the_top = np.quantile(curve.effect(curve.at(curve.doses[-1:])[:, 0]), shares)
         seen = curve.responses[:, -1] - curve.responses[:, 0]
-        responds = np.prod(np.quantile(seen, shares[1:])) > 0 and np.prod(at_the_top[1:] - curve.is_ratio) > 0
+        no_effect = 1 if curve.is_ratio else 0
+        responds = _excludes(np.quantile(seen, shares[1:]), 0) and _excludes(at_the_top[1:], no_effect)
         half = np.quantile(curve.half_dose, shares)
         reached = responds and curve.doses[1] <= half[0] and half[2] <= curve.doses[-1]
         greatest = np.quantile(curve.effect(curve.plateau), shares) if reached else at_the_top
@@ -87,11 +97,15 @@ def table_of(curves: list[DoseCurve], level: float) -> pd.DataFrame:
                 "dose_unit": curve.dose_unit,
                 **_with_ends("greatest_effect", np.where(greatest > _NOTHING**-0.5, np.inf, greatest)),
                 "units": "ratio" if curve.is_ratio else curve.units,
-                "responds": bool(responds),
+                "responds": responds,
                 "reached": bool(reached),
             }
         )
     return pd.DataFrame(rows)
+
+
+def _excludes(interval: np.ndarray, value: float) -> bool:
+    return bool(interval[0] > value or interval[1] < value)
 
 
 def dose_curves(effects: Any) -> list[DoseCurve]:
@@ -103,7 +117,8 @@ def dose_curves(effects: Any) -> list[DoseCurve]:
     curves = []
     for name, rows in _series(labels.fillna({"series": "", "dose_unit": ""}), settings["control"]):
         for quantity, draws in matched.sel(condition=rows.index.to_numpy()).items():
-            is_ratio, known = settings["replicate_scales"][quantity] == "log", draws[0, 0].notnull().to_numpy()
+            is_ratio = settings["replicate_scales"][quantity] == "log"
+            known = draws[0, 0].notnull().to_numpy()
             if known[0] and known.sum() > _FEWEST_DOSES:
                 curves.append(_fitted(name, draws[..., known], rows[known], is_ratio=is_ratio))
     if not curves:
@@ -131,7 +146,7 @@ def _series(labels: pd.DataFrame, control: str) -> Iterator[tuple[str, pd.DataFr
 
 def _fitted(series: str, labelled: xr.DataArray, rows: pd.DataFrame, *, is_ratio: bool) -> DoseCurve:
     doses, responses = rows["dose"].to_numpy(), labelled.to_numpy().reshape(-1, len(rows))
-    responses = responses[:: -(-len(responses) // _MOST_DRAWS)]
+    responses = responses[:: math.ceil(len(responses) / _MOST_DRAWS)]
     middle = np.median(responses, axis=0)
     # From quartiles, because few replicates give heavy tails.
     errors = np.ptp(np.quantile(responses, [0.25, 0.75], axis=0), axis=0) / 1.35 + 1e-9 * abs(middle).max() + 1e-100

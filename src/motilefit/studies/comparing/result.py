@@ -23,9 +23,8 @@ def comparison(conditions: Conditions, findings: Findings, cautions: list[str], 
     names, control, quantities = list(conditions.data), conditions.control, findings.quantities
     effects = _contrasts(quantities, names, {name: ([name], [control]) for name in names if name != control})
     crossed = {name: ([both, control], [first, second]) for name, both, first, second in conditions.crossings()}
-    described = conditions.doses.assign(
-        series=conditions.factors.drop(columns="dose", errors="ignore").apply(_joined, axis=1)
-    )
+    series = conditions.factors.drop(columns="dose", errors="ignore").apply(", ".join, axis=1)
+    described = conditions.doses.assign(series=series)
     groups = {
         "posterior": effects,
         "comparison": verdicts(effects),
@@ -53,10 +52,6 @@ def comparison(conditions: Conditions, findings: Findings, cautions: list[str], 
     ]
     warn_of(cautions, stacklevel=4)
     return assemble("comparison", groups, findings.card, streams, settings, cautions)
-
-
-def _joined(levels: pd.Series) -> str:
-    return ", ".join(levels)
 
 
 def _contrasts(
@@ -106,16 +101,14 @@ def _replicates(findings: Findings) -> xr.Dataset:
     """Each replicate's own estimate in each condition: the mean of its wells or movies."""
     labels = findings.labels.reindex(columns=["condition", "replicate"]).reset_index(drop=True)
     estimates = pd.DataFrame({name: quantity.estimates for name, quantity in findings.quantities.items()})
-    sample = np.where(
-        labels["replicate"].isna(), -1 - labels.index, labels.groupby(list(labels), dropna=False).ngroup()
-    )
+    numbered = labels.groupby(list(labels), dropna=False).ngroup()
+    sample = np.where(labels["replicate"].isna(), -1 - labels.index, numbered)  # with no replicate, each is its own
     means = estimates.groupby(sample, sort=False).mean()
     variables = {
         name: ("sample", means[name].to_numpy(), {"units": q.units}) for name, q in findings.quantities.items()
     }
-    return with_labels(
-        xr.Dataset(variables), "sample", labels.groupby(sample, sort=False).first().reset_index(drop=True)
-    )
+    of_samples = labels.groupby(sample, sort=False).first().reset_index(drop=True)
+    return with_labels(xr.Dataset(variables), "sample", of_samples)
 
 
 def _about_replicates(conditions: Conditions, findings: Findings) -> Iterator[str]:

@@ -28,6 +28,15 @@ class AssayDesign(NamedTuple):
     replicates : int
     tracked_cells : int
         In each well.
+
+    References
+    ----------
+    Parker, Simpson & Baker (2018), Royal Society Open Science 5, 180384.
+
+    Examples
+    --------
+    >>> AssayDesign(scratch_rows=12, cells=100, times_h=(12, 24)).model().parameters
+    ('p_move', 'p_divide')
     """
 
     scratch_rows: int = 0
@@ -105,7 +114,8 @@ def fisher_information(simulator: Simulator, truth: np.ndarray, simulations: int
     theta = (truth * np.exp(corners)).repeat(each, axis=0)
     rows = simulator.run(theta, streams.seeds(len(theta)))
     rows = rows[:, np.isfinite(rows).all(axis=0)].reshape(len(corners), each, -1)
-    means, freedom = rows.mean(axis=1), len(corners) * (each - 1)
+    means = rows.mean(axis=1)
+    freedom = len(corners) * (each - 1)
     residuals = (rows - means[:, None]).reshape(len(theta), -1)
     spread = np.where(residuals.std(axis=0) > 1e-12 * abs(means).max(axis=0), residuals.std(axis=0), np.inf)
     variances, axes = np.linalg.eigh((residuals / spread).T @ (residuals / spread) / freedom)

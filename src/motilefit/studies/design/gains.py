@@ -37,7 +37,8 @@ def gains_of_sets(
     posterior does not change it.
     """
     simulator, job, truths = design.simulator, design.simulator.job, design.truths
-    threads, scale, parameters = simulator.threads, PriorScale(simulator.prior), truths.shape[1]
+    threads, parameters = simulator.threads, truths.shape[1]
+    scale = PriorScale(simulator.prior)
     data = simulator.run(truths, streams.child("data").seeds(len(truths)), workers=threads)
 
     def score(theta: np.ndarray, own: Streams, rows: np.ndarray, sets: np.ndarray) -> np.ndarray:
@@ -49,7 +50,8 @@ def gains_of_sets(
         return gains.reshape(len(sets), len(rows), -1).swapaxes(0, 1)
 
     theta = simulator.prior.sample(draws, streams.child("table").generator())
-    gains, size = score(theta, streams.child("table"), np.arange(len(truths)), design.sets), _CLOSE_DRAWS * keep
+    gains = score(theta, streams.child("table"), np.arange(len(truths)), design.sets)
+    size = _CLOSE_DRAWS * keep
     if adjustment != "bounded" or size > _DENSER * draws:
         return gains
     for number, truth in enumerate(np.unique(truths, axis=0)):

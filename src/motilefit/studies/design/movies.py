@@ -29,6 +29,7 @@ _INTERVALS, _DURATIONS = (1 / 8, 1 / 4, 1 / 2, 1, 2), (5, 10, 20, 50)  # by defa
 _FEWEST_STEPS, _MOST_STEPS = 4, 400  # beyond the most, information is taken to grow in proportion to a track's length
 _FEWEST_CELLS = 10  # that the jackknife needs for an interval
 _NUDGE = 1e-6
+_MEASURED = ("motility_coefficient", "persistence_time")
 
 
 def design_movies(
@@ -75,7 +76,8 @@ def design_movies(
     spread = number_from_zero(own_spread if cell_spread is None else cell_spread, "cell_spread")
     intervals = _minutes(frame_intervals, "frame_intervals", values[1] * np.array(_INTERVALS))
     lengths = _minutes(durations, "durations", values[1] * np.array(_DURATIONS))
-    error, rows = positive_number(precision, "precision") / ndtri(0.95), []
+    error = positive_number(precision, "precision") / ndtri(0.95)
+    rows = []
     for interval, duration in itertools.product(intervals, lengths):
         if (steps := int(duration / interval + 1e-9)) >= _FEWEST_STEPS:
             information = axes * _information(values, interval, min(steps, _MOST_STEPS)) * max(steps / _MOST_STEPS, 1)
@@ -87,7 +89,7 @@ def design_movies(
         raise ValueError(
             f"No duration holds {_FEWEST_STEPS} frame intervals. Give longer durations or shorter intervals."
         )
-    precisions = [f"{name}_precision" for name in list(furth.UNITS)[:2]]
+    precisions = [f"{name}_precision" for name in _MEASURED]
     table = pd.DataFrame(rows, columns=["frame_interval_min", "duration_min", "cells", "points", *precisions])
     assumed = {name: (value, units) for (name, units), value in zip(furth.UNITS.items(), values, strict=True)}
     settings = {"truth": assumed, "from_pilot": isinstance(truth, Tracks), "dimensions": axes, "cell_spread": spread}
@@ -97,14 +99,16 @@ def design_movies(
 
 
 def _stated(truth: Mapping[str, float]) -> np.ndarray:
-    if not isinstance(truth, Mapping) or not set(list(furth.UNITS)[:2]) <= set(truth) <= set(furth.UNITS):
+    if not isinstance(truth, Mapping) or not set(_MEASURED) <= set(truth) <= set(furth.UNITS):
         raise ValueError(f"truth is {truth!r:.80}, but it must be Tracks, or a dict of {', '.join(furth.UNITS)}.")
-    motion = [positive_number(truth[name], name) for name in list(furth.UNITS)[:2]]
+    motion = [positive_number(truth[name], name) for name in _MEASURED]
     return np.array([*motion, number_from_zero(truth.get("jitter", 0), "jitter")])
 
 
 def _of_pilot(tracks: Tracks) -> tuple[np.ndarray, int, float]:
-    values, speeds = furth.FurthFit(cut_at_wrong_links(tracks.batch)).values, motility_profile(tracks).by_track["speed"]
+    """The Fürth fit, the dimensions, and the SD between cells of the log of the motility coefficient."""
+    values = furth.FurthFit(cut_at_wrong_links(tracks.batch)).values
+    speeds = motility_profile(tracks).by_track["speed"]
     if np.isnan(values).any():
         raise ValueError("These tracks are too few, too short or too straight to give a persistence time. State one.")
     return values, tracks.dimensions, 2 * float(np.log(speeds[speeds > 0].to_numpy()).std())

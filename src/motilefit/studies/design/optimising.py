@@ -38,7 +38,7 @@ def optimise_design(
 ) -> pd.DataFrame:
     """Search scratch assays with NSGA-II for those that give the most information for their cost.
 
-    A search favours designs whose noisy scores were lucky, so the best are scored again with fresh seeds,
+    A search favours designs whose scores were high by chance, so the best are scored again with fresh seeds,
     at every number of replicates, and the front is taken from those scores.
 
     Parameters
@@ -58,12 +58,23 @@ def optimise_design(
     pandas.DataFrame
         The front, cheapest first: the fields of `AssayDesign`, the `cost`, the `gain` in nats, and each rate's
         `_precision`, which is half of its 90% interval as a share of its value.
+
+    References
+    ----------
+    Deb, Pratap, Agarwal & Meyarivan (2002), IEEE Transactions on Evolutionary Computation 6, 182.
+
+    Examples
+    --------
+    >>> truth = {"diffusivity": 500, "proliferation_rate": 0.06}
+    >>> front = optimise_design(truth, precision={"diffusivity": 0.1}, seed=1)  # doctest: +SKIP
+    >>> AssayDesign.from_row(front.iloc[0])  # doctest: +SKIP
     """
     population, generations = whole_number(population, "population", least=8), whole_number(generations, "generations")
     with Job(seed, workers, checkpoint) as job, progress_bar("Designs", show=progress, unit="wells") as bar:
         problem = DesignProblem(truth, seed=job.streams.seed, workers=job.threads, **options)
         job.identify("optimise_design", problem.describe)
-        problem.job, problem.bar, seed = job, bar, int(problem.streams.child("search").generator().integers(2**31))
+        problem.job, problem.bar = job, bar
+        seed = int(problem.streams.child("search").generator().integers(2**31))
         # Wide steps: the variables are few levels each, and pymoo's defaults would seldom leave a level.
         search = NSGA2(population, sampling=LHS(), crossover=UX(), mutation=PM(prob=1.0, eta=3))
         minimize(problem, search, ("n_gen", generations), seed=seed)

@@ -64,6 +64,11 @@ class DesignProblem(Problem):
         Of one well, for each design.
     prior, seed, workers
         As for `fit`.
+
+    Examples
+    --------
+    >>> problem = DesignProblem({"diffusivity": 500, "proliferation_rate": 0.06}, seed=1)  # doctest: +SKIP
+    >>> problem.score([AssayDesign(), AssayDesign(scratch_rows=12, cells=100)])  # doctest: +SKIP
     """
 
     def __init__(
@@ -87,11 +92,13 @@ class DesignProblem(Problem):
         seed: int | None = None,
         workers: Workers = None,
     ) -> None:
-        self.microscope, self.cost, self.given_prior = dict(microscope or {}), cost or LabCost(), prior
+        self.microscope = dict(microscope or {})
+        self.cost, self.given_prior = cost or LabCost(), prior
         if unknown := set(self.microscope) - {"rows", "columns", "cell_diameter", "step", "track_interval"}:
             raise ValueError(f"microscope takes rows, columns, cell_diameter, step and track_interval, not {unknown}.")
         self._example = example = AssayDesign(cells=2, replicates=1, tracked_cells=2).model(**self.microscope)
-        self.lattice, self.simulations = example.lattice, whole_number(simulations, "simulations", least=400)
+        self.lattice = example.lattice
+        self.simulations = whole_number(simulations, "simulations", least=400)
         self.job = Job(seed, workers)
         self.streams, self.workers = self.job.streams, count_workers(self.job.threads)
         self.truth = as_row(truth, example.parameters, example.rates)
@@ -151,7 +158,8 @@ class DesignProblem(Problem):
         """Each design with its `cost`, `gain` and precisions. `fresh` uses other seeds, and eight times as many."""
         costs = [positive_number(self.cost(design), f"The cost of {design}") for design in designs]
         known = {} if fresh else self.tried
-        wells, size = list({design._replace(replicates=1) for design in designs} - set(known)), len(self.truth)
+        wells = list({design._replace(replicates=1) for design in designs} - set(known))
+        size = len(self.truth)
         task = Task(functools.partial(self._of_wells, fresh), (self.simulations, fresh), size**2)
         rows = self.job.run(task, np.fromiter(wells, object), threads=self.workers, bar=self.bar)
         known.update(zip(wells, rows.reshape(-1, size, size), strict=True))
@@ -205,8 +213,8 @@ def _levels(name: str, least: int, most: int) -> list[int]:
     if name in ("images", "replicates"):
         return list(range(least, most + 1))
     spaced = np.linspace if name == "scratch_rows" else np.geomspace
-    # Having none at all is a choice of its own, and gets more of the range.
-    return [0, 0] * (least == 0) + sorted(set(np.rint(spaced(least + 1, most + 1, _LEVELS) - 1).astype(int).tolist()))
+    levels = sorted(set(np.rint(spaced(least + 1, most + 1, _LEVELS) - 1).astype(int).tolist()))
+    return [0, 0, *levels] if least == 0 else levels  # having none at all is a choice that gets more of the range
 
 
 def _range(ends: Any, name: str, least: int, most: float = math.inf) -> Range:

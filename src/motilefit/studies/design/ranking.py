@@ -80,6 +80,17 @@ def compare_designs(
         A row for each `design` and set of `statistics`, the best first. `gain` is in nats, with its
         `standard_error` over the data sets, and is followed by each parameter's own. `tracks` says whether the set
         needs tracked cells, and `best` marks each design's winner for each `size`, with tracks and without.
+
+    References
+    ----------
+    Parker, Simpson & Baker (2018), Royal Society Open Science 5, 180384.
+
+    Examples
+    --------
+    >>> import motilefit as mf
+    >>> designs = {"tracked": mf.ExclusionProcess(tracked_cells=5), "counted": mf.ExclusionProcess(tracked_cells=0)}
+    >>> ranking = compare_designs(designs, truth={"p_move": 0.25, "p_divide": 0.0025}, seed=1)  # doctest: +SKIP
+    >>> ranking[ranking["best"]]  # doctest: +SKIP
     """
     require_method(adjustment)
     draws = whole_number(draws, "draws", least=1000)
@@ -91,7 +102,8 @@ def compare_designs(
         raise TypeError(f'designs must be a dict of models, such as {{"scratch": model}}, but it is {designs!r:.80}.')
     tables = {}
     with Job(seed, workers, checkpoint) as job, progress_bar("Designs", len(designs) * draws, show=progress) as bar:
-        streams, prepared = job.streams, _prepare(designs, statistics, truth, prior, largest_set, 2 * data_sets, job)
+        streams = job.streams
+        prepared = _prepare(designs, statistics, truth, prior, largest_set, 2 * data_sets, job)
         for design in prepared.values():
             design.simulator.require_room(draws, copies=_COPIES)
         job.identify("compare_designs", *(design.simulator.describe for design in prepared.values()))
@@ -107,8 +119,13 @@ def compare_designs(
     settings = {
         "designs": {str(name): design.simulator.card.settings for name, design in prepared.items()},
         "statistics": list(dict.fromkeys(n for design in prepared.values() for n in design.simulator.layout.names)),
-        **{"truth": truth and dict(truth), "prior": first.prior.description, "draws": draws, "data_sets": data_sets},
-        **{"largest_set": largest_set, "accept": keep / draws, "adjustment": adjustment},
+        "truth": truth and dict(truth),
+        "prior": first.prior.description,
+        "draws": draws,
+        "data_sets": data_sets,
+        "largest_set": largest_set,
+        "accept": keep / draws,
+        "adjustment": adjustment,
     }
     table.attrs = {**stamp("design_ranking"), **provenance(first.card, streams.seed, settings)}
     return table

@@ -98,7 +98,8 @@ def _stated(spread: Any, ratio: Any, difference: Any, paired: bool | None) -> _S
     """One number is the spread of whichever quantities the effects name."""
     named = [name for effect in (ratio, difference) if isinstance(effect, Mapping) for name in effect]
     spreads = spread if isinstance(spread, Mapping) else dict.fromkeys(named or ["any"], spread)
-    signed = set(spreads if ratio is None else difference if isinstance(difference, Mapping) else ())
+    of_differences = difference if isinstance(difference, Mapping) else {}
+    signed = set(spreads if ratio is None else of_differences)
     return {name: np.array([positive_number(value, "spread")]) for name, value in spreads.items()}, signed, bool(paired)
 
 
@@ -133,7 +134,6 @@ def _size(effect: Any, option: str) -> float:
 def _power(sizes: np.ndarray, count: int, paired: bool, conditions: int, level: float) -> float:
     """Averaged over effects of these `sizes`, in SDs. Šidák's level stands in for Dunnett's, a little lower."""
     freedom = (conditions - paired) * (count - 1)
-    threshold = stdtrit(freedom, (1 + level ** (1 / (conditions - 1))) / 2) * np.sqrt(
-        chdtri(freedom, _SHARES) / freedom
-    )
+    critical = stdtrit(freedom, (1 + level ** (1 / (conditions - 1))) / 2)
+    threshold = critical * np.sqrt(chdtri(freedom, _SHARES) / freedom)  # at quantiles of the estimated SD
     return float(ndtr(sizes[:, None] * np.sqrt(count / 2) - threshold).mean())

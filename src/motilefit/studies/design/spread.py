@@ -14,7 +14,7 @@ from ...results.posterior import to_tree
 from ...results.replicates import SPREAD
 
 
-class Pilot(NamedTuple):
+class PilotSpread(NamedTuple):
     """Draws of SDs, by quantity. They are of its log, unless it is among the `signed`."""
 
     #: Between the true values of wells or movies.
@@ -27,18 +27,20 @@ class Pilot(NamedTuple):
     one_replicate: bool
 
 
-def read_pilot(result: Any) -> Pilot:
+def read_pilot(result: Any) -> PilotSpread:
     """From a comparison of conditions, or from a fit of several wells."""
     tree = to_tree(result)
     settings = json.loads(tree.attrs.get("settings", "{}"))
     if "comparison" in tree.children:
         scales, scatter = settings["replicate_scales"], comparison_tree(tree)["scatter"].to_dataset()
         spread = {name: tree["populations"][name + SPREAD].to_numpy()[..., 0].ravel() for name in scales}
-        signed, scatters = {n for n in scales if scales[n] != "log"}, {n: scatter[n].to_numpy().ravel() for n in scales}
-        return Pilot(spread, scatters, signed, settings["paired"], settings["one_replicate"])
+        scatters = {name: scatter[name].to_numpy().ravel() for name in scales}
+        signed = {name for name in scales if scales[name] != "log"}
+        return PilotSpread(spread, scatters, signed, settings["paired"], settings["one_replicate"])
     if "wells" not in tree.children:
         raise ValueError("A pilot must be the result of compare_conditions, or of fit on two or more wells.")
-    rates, pilot = ModelCard.from_json(tree.attrs["model"]).reported, Pilot({}, {}, set(), False, False)
+    rates = ModelCard.from_json(tree.attrs["model"]).reported
+    pilot = PilotSpread({}, {}, set(), paired=False, one_replicate=False)
     for name in (name for name in rates if name + SPREAD in tree["posterior"]):
         wells = tree["wells"][name].transpose(..., "well").to_numpy()
         if settings.get("replicate_scales", {}).get(rates[name].parameter, "log") != "log":

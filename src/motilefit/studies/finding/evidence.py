@@ -17,14 +17,14 @@ _INFORMED, _NEARLY_FLAT = 10.0, 0.1  # precisions, where that of the prior is 1
 
 
 class Evidence:
-    """Of each subset that has the parts that are `needed`.
+    """The marginal likelihood of each subset of the parts that includes all those that are `needed`.
 
     χ² is the squared length of ``residuals @ [1, *scores, *switches]``, in which a part that is off has scores of 0.
     """
 
     def __init__(self, residuals: np.ndarray, owners: np.ndarray, needed: np.ndarray, units: int) -> None:
-        self.units = units
-        self.residuals, self.owners = np.asarray(np.linalg.qr(residuals, mode="r")), owners
+        self.units, self.owners = units, owners
+        self.residuals = np.asarray(np.linalg.qr(residuals, mode="r"))  # which gives the same χ² in fewer rows
         self.subsets = np.array(list(itertools.product(*([True] if sure else [False, True] for sure in needed))), bool)
         chunks = np.array_split(self.subsets, 1 + len(self.subsets) // _SUBSETS_AT_ONCE)
         self.best_fits, complexity = np.hstack([self._judged(chunk) for chunk in chunks])

@@ -71,6 +71,17 @@ def find_model(
     -----
     FitWarning
         If even that model cannot reproduce the data, or a parameter is not informed or lies against an edge.
+
+    References
+    ----------
+    Wood (2010), Nature 466, 1102, for the synthetic likelihood.
+
+    Examples
+    --------
+    >>> import motilefit as mf
+    >>> tracks = mf.read_tracks("spots.csv")  # doctest: +SKIP
+    >>> found = find_model(tracks, parts=[mf.parts.Bias(), mf.parts.Pauses()], seed=1)  # doctest: +SKIP
+    >>> found.parts["Bias"], mf.summary(found.posterior)  # doctest: +SKIP
     """
     start = _base_for(data, base, cell_diameter)
     if parts is not None and not isinstance(parts, list | tuple):

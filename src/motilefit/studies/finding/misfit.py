@@ -54,7 +54,7 @@ def _place(values: xr.DataArray, index: int) -> str:
 
 
 def about_misfit(groups: Mapping[str, xr.Dataset]) -> Iterator[str]:
-    """Nothing, if the model passes the test of fit and its intervals were not widened."""
+    """A caution about what the model misses, unless it passes the test of fit and no interval was widened."""
     test, effects = Goodness.from_dataset(groups["goodness_of_fit"]), groups.get("misfit")
     size = 1.0 if effects is None else float(effects["size"])
     if not test.missed(MISFIT_LEVEL) and size < _WIDER:
@@ -68,14 +68,15 @@ def about_misfit(groups: Mapping[str, xr.Dataset]) -> Iterator[str]:
 
 
 def _in_words(name: str, row: pd.Series) -> str:
-    place, units = f" ({row['at']})" if row["at"] else "", "" if row["units"] == "1" else f" {row['units']}"
+    place = f" ({row['at']})" if row["at"] else ""
+    units = "" if row["units"] == "1" else f" {row['units']}"
     distance = f", {row['distance_in_sds']:.1f} SDs away" if np.isfinite(row["distance_in_sds"]) else ""
     values = f"{row['observed']:.3g}{units} in the data and {row['simulated']:.3g} in the model"
     return f"{name}{place} is {values}{distance}"
 
 
 def _about_effects(effects: xr.Dataset | None) -> str:
-    """The base's parameters come first, and they are the ones that people report."""
+    """Which intervals the misfit widened. The first few are named, since those are the base's parameters."""
     if effects is None:
         return "The intervals may leave out that error."
     table = effects.to_dataframe()

@@ -1,5 +1,6 @@
 """Weigh the parts: fit the model that has them all, and then switch them on and off at random near the data."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -33,12 +34,13 @@ class _Unit(NamedTuple):
 
 
 class Search:
-    """`models` has the base for each of the `units`."""
+    """The simulations of one search. `models` has the base as it mirrors each of the `units`."""
 
     def __init__(
         self, models: Sequence[ModelInterface], units: Sequence[Any], parts: Sequence[Any], job: Job, bar: tqdm
     ) -> None:
-        self.units, self.bar, self.streams, self.parts = list[_Unit](), bar, job.streams.child("parts"), len(parts)
+        self.bar, self.streams, self.parts = bar, job.streams.child("parts"), len(parts)
+        self.units: list[_Unit] = []
         places: dict[tuple[int, str], int] = {}
         owners: dict[int, int] = {}
         for number, (model, data) in enumerate(zip(models, units, strict=True)):
@@ -77,7 +79,8 @@ class Search:
                 break
             more = self._table(evidence, streams.generator())
             scores, switches = np.vstack([scores, more[0]]), np.vstack([switches, more[1]])
-            used, kept, residuals = scores * in_use(switches, self.owners), switches[:, needed].all(axis=1), []
+            used, kept = scores * in_use(switches, self.owners), switches[:, needed].all(axis=1)
+            residuals = []
             for number, (unit, fit) in enumerate(zip(self.units, fits, strict=True)):
                 rows[number] = np.vstack([rows[number], self._simulate(unit, *more, streams.child(number))])
                 features = np.hstack([used[:, unit.columns], switches[:, ~needed]])
@@ -88,13 +91,14 @@ class Search:
     def _table(self, evidence: Evidence, generator: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Scores and switches for some of the plausible subsets, each about its own best parameters."""
         subsets = _varied(evidence.plausible, generator)
-        each = -(-_ROUNDS_A_TABLE * self.size // len(subsets))
+        each = math.ceil(_ROUNDS_A_TABLE * self.size / len(subsets))
         scores = np.vstack([evidence.region(on).sample(each, generator) for on in subsets])
         return scores, np.repeat(subsets, each, axis=0)
 
     def _screened(self, fits: Sequence[Linearisation], region: Normal, streams: Streams) -> Evidence:
         """Leave out one part at a time. That may lead far from the data, so it must not bend the slopes."""
-        switches, residuals = np.repeat(~np.eye(self.parts, dtype=bool), _ROWS_TO_SCREEN, axis=0), []
+        switches = np.repeat(~np.eye(self.parts, dtype=bool), _ROWS_TO_SCREEN, axis=0)
+        residuals = []
         scores = region.sample(len(switches), streams.generator()) * in_use(switches, self.owners)
         for number, (unit, fit) in enumerate(zip(self.units, fits, strict=True)):
             rows = fit.compressed(self._simulate(unit, scores, switches, streams.child(number)))
@@ -106,8 +110,9 @@ class Search:
         return Evidence(self._joined(residuals, free), self.owners, ~free, len(self.units))
 
     def _linearised(self, region: Normal, streams: Streams) -> list[Linearisation]:
-        """Each unit's, with all of the parts."""
-        scores, all_on, fits = region.sample(self.size, streams.generator()), np.ones((self.size, self.parts)), []
+        """Each unit's linearisation in a region, with all of the parts switched on."""
+        scores, all_on = region.sample(self.size, streams.generator()), np.ones((self.size, self.parts))
+        fits = []
         for number, unit in enumerate(self.units):
             rows = self._simulate(unit, scores, all_on, streams.child(number))
             fits.append(Linearisation(scores[:, unit.columns], rows, unit.observed))

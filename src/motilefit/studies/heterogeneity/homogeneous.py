@@ -55,16 +55,15 @@ def simulate_shares(
     tracks: Tracks, count: int, cell_diameter: float, streams: Streams, *, workers: int, bar: tqdm
 ) -> np.ndarray:
     """`between_track_share` of `count` data sets of identical cells, scaled to the real tracks' slow changes."""
-    steps, real = steps_of(batch := cut_at_wrong_links(tracks.batch)), _variances(tracks.batch)
+    batch = cut_at_wrong_links(tracks.batch)
+    steps, real = steps_of(batch), _variances(tracks.batch)
     walk = identical_cells(tracks, steps.speed, steps.turn, cell_diameter)
     speed, turn = (ndtri(rankdata(values) / (len(values) + 1)) for values in (steps.speed, steps.turn))
     pairs = paired_sums(turn, speed[steps.turn_step], steps.turn_starts, 0)
     coupling = float(np.clip(np.nan_to_num(correlation(pairs, batch.draw_tracks, True)[0]), -0.95, 0.95))
     own_turn = turn - coupling * speed[steps.turn_step]
-    generator, series = (
-        streams.child("memory").generator(),
-        ((speed, steps.speed_starts), (own_turn, steps.turn_starts)),
-    )
+    generator = streams.child("memory").generator()
+    series = (speed, steps.speed_starts), (own_turn, steps.turn_starts)
     theta = np.column_stack([*(_memories(*each, count, generator) for each in series), np.full(count, coupling)])
     shares, seeds = np.empty((count, 2)), streams.seeds(count)
 
@@ -97,9 +96,9 @@ def _variances(batch: TrackBatch) -> _Variances:
 
 
 def _about_movies(values: np.ndarray, weights: np.ndarray, movie: np.ndarray) -> np.ndarray:
-    return np.asarray(
-        values - (np.bincount(movie, weights * values) / np.maximum(np.bincount(movie, weights), 1))[movie]
-    )
+    """Each track's value less the weighted mean of its movie."""
+    means = np.bincount(movie, weights * values) / np.maximum(np.bincount(movie, weights), 1)
+    return np.asarray(values - means[movie])
 
 
 @kernel
@@ -124,7 +123,7 @@ def _memories(scores: np.ndarray, starts: np.ndarray, count: int, generator: np.
     """Plausible values of the correlation within a cell at lag 1, and of its decay at each further lag.
 
     They are fitted to the mean squared differences at each lag, in which a cell's own mean cancels. Each row weights
-    the tracks at random (Rubin 1981), so that the doubt in them counts. No memory outlasts a third of a typical track.
+    the tracks at random, in a Bayesian bootstrap (Rubin 1981). No memory outlasts a third of a typical track.
     """
     lengths = np.diff(starts)
     typical, group = lengths @ lengths / max(lengths.sum(), 1), np.arange(len(lengths)) % _GROUPS

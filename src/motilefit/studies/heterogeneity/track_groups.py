@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
+from ...data.assay_batch import offsets
 from ...models.null_models import stable_sizes
 from ...stats.ks import ks_distance
 from ...stats.steps import medians
@@ -57,7 +58,8 @@ class Groups:
         lengths = np.minimum(np.diff(starts)[tracks], MOST_VALUES)
         rows = values[np.minimum(starts[tracks, None] + np.arange(lengths.max()), len(values) - 1)]
         real = rows[np.arange(lengths.max()) < lengths[:, None]]
-        order = np.argsort(middles := medians(real, np.r_[0, lengths.cumsum()]), kind="stable")
+        middles = medians(real, offsets(lengths))
+        order = np.argsort(middles, kind="stable")
         self.pooled, self.medians, self.lengths = np.sort(real), middles[order], lengths[order]
         self.kept = np.arange(lengths.max()) < self.lengths[:, None]
         self.limits = None if limits is None else np.repeat(limits[tracks][order], self.lengths).astype(np.float32)
@@ -79,13 +81,11 @@ class Groups:
         def distance(shares: np.ndarray) -> float:
             return ks_distance(np.sort(self.cut(family.values((shares * upper).astype("f4"), noise))), self.pooled)
 
-        start, options = (
-            generator.uniform(0.2, 0.6, len(upper)),
-            {"xtol": 5e-3, "ftol": 1e-2, "maxfev": 120 * len(upper)},
-        )
+        start = generator.uniform(0.2, 0.6, len(upper))
+        options = {"xtol": 5e-3, "ftol": 1e-2, "maxfev": 120 * len(upper)}
         result = minimize(distance, start, method="Powell", bounds=[(0, 1)] * len(upper), options=options)
         return (result.x * upper).astype("f4"), float(result.fun)
 
     def simulated_medians(self, family: Family, parameters: np.ndarray, generator: np.random.Generator) -> np.ndarray:
         values = self.cut(family.values(parameters, family.noise(generator, self.kept.shape)))
-        return np.sort(medians(values, np.r_[0, self.lengths.cumsum()]))
+        return np.sort(medians(values, offsets(self.lengths)))

@@ -55,6 +55,16 @@ def heterogeneity(
         In µm, if the identical cells are to collide. The recorded steps already show what collisions did.
     seed, workers, progress
         As for `fit`.
+
+    References
+    ----------
+    Read, Bailey, Timmis & Chtanova (2016), PLoS Computational Biology 12, e1005082.
+
+    Examples
+    --------
+    >>> import motilefit as mf
+    >>> result = heterogeneity(mf.read_tracks("spots.csv"), seed=1)  # doctest: +SKIP
+    >>> result.p_value, result.tests  # doctest: +SKIP
     """
     batch, streams, threads = displaced(tracks, 0), Streams.from_seed(seed), count_workers(workers)
     settings = {
@@ -65,7 +75,8 @@ def heterogeneity(
         "observed": [extent_of(tracks)],
     }
     with progress_bar("Heterogeneity", simulations + 6 * fits * datasets, show=progress) as bar:
-        usable, observed = (np.diff(steps_of(batch).turn_starts) > 1).sum(), between_track_share(batch)[0]
+        usable = (np.diff(steps_of(batch).turn_starts) > 1).sum()
+        observed = between_track_share(batch)[0]
         if usable < _FEWEST_TRACKS + len(tracks.movies) or np.isnan(observed).all():
             raise ValueError(
                 f"Comparing cells needs at least {_FEWEST_TRACKS + len(tracks.movies)} tracks with two or more turns, "
@@ -93,11 +104,8 @@ def _compare_distributions(
 
     def job(part: slice) -> None:
         for measure, name, fit in jobs[part]:
-            own, family, generator = (
-                groups[measure],
-                FAMILIES[measure][name],
-                streams.child(measure, name, fit).generator(),
-            )
+            own, family = groups[measure], FAMILIES[measure][name]
+            generator = streams.child(measure, name, fit).generator()
             where = _MEASURES.index(measure), names.index(name), fit
             parameters, pooled[where] = own.fit(family, generator)
             simulated = [own.simulated_medians(family, parameters, generator) for _ in range(datasets)]

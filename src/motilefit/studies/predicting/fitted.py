@@ -1,6 +1,7 @@
 """A posterior as a source of parameters, for the wells that it was fitted to or for others."""
 
 import json
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -40,7 +41,7 @@ class Source(NamedTuple):
 
 
 class Fitted:
-    """Making one checks that the posterior and the model belong together."""
+    """A posterior and its model, which are checked to belong together. `purpose` names the call in errors."""
 
     def __init__(
         self, posterior: Any, observed: Any, model: ModelInterface | None, draws: int, seed: int | None, purpose: str
@@ -49,13 +50,14 @@ class Fitted:
         if "model" not in self.tree.attrs or "posterior" not in self.tree.children:
             raise ValueError(f"{purpose} needs a posterior that motilefit made, such as the result of fit.")
         self.card, self.purpose = ModelCard.from_json(self.tree.attrs["model"]), purpose
-        self.group, self._settings = cell_line(self._as_given("posterior")), json.loads(self.tree.attrs["settings"])
+        self.group = cell_line(self._as_given("posterior"))
+        self._settings = json.loads(self.tree.attrs["settings"])
         if not all(name in self.group and np.isfinite(self.group[name]).all() for name in self.card.reported):
             raise ValueError(f"This result has no finite draws of {', '.join(self.card.parameters)} to simulate.")
         self.model = recorded_model(self.card.name, self.card.settings, observed) if model is None else as_model(model)
         _require_same_model(self.card, self.model)
         self.streams = Streams.from_seed(int(self.tree.attrs["seed"]) if seed is None else seed).child(purpose)
-        self._each = -(-whole_number(draws, "draws", least=20) // self.group.sizes["chain"])
+        self._each = math.ceil(whole_number(draws, "draws", least=20) / self.group.sizes["chain"])
 
     def record(self, settings: dict[str, Any]) -> dict[str, Any]:
         """The attributes that say how a result was made from the posterior."""
@@ -71,8 +73,7 @@ class Fitted:
 
     def model_of_well(self, observed: Assay, number: int) -> ModelInterface:
         """A model that cannot mirror other data can still give the wells that it simulates."""
-        well = Assay(observed.wells[number : number + 1], observed.lattice, observed.names[number : number + 1])
-        return self._for_data(well) or self.part_of_whole(observed, number)
+        return self._for_data(observed.take([number])) or self.part_of_whole(observed, number)
 
     def part_of_whole(self, observed: Assay, number: int) -> ModelInterface:
         ModelCard.of(self.model).require_match(observed)
@@ -93,9 +94,8 @@ class Fitted:
             elif (index := self._index_of(fitted, observed, number)) is not None:
                 source = Source(self._thinned(fitted.isel(well=index)), "its own rates", streams, was_fitted=True)
             else:
-                source = Source(
-                    self._new_well(conditions[number], streams.generator()), "the cell line's rates", streams
-                )
+                draws = self._new_well(conditions[number], streams.generator())
+                source = Source(draws, "the cell line's rates", streams)
             yield well, source
 
     def resumed(self, model: ModelInterface, well: Assay, source: Source, hours: np.ndarray) -> ModelInterface:
@@ -103,9 +103,8 @@ class Fitted:
         if not source.was_fitted:
             return model
         (own,), (times,) = well.wells, well.design()["image times (h)"]
-        seen = max(
-            (len(each) for each in self.card.design.get("image times (h)", []) if each == times[: len(each)]), default=0
-        )
+        fitted_times = self.card.design.get("image times (h)", [])
+        seen = max((len(each) for each in fitted_times if each == times[: len(each)]), default=0)
         if not seen or not len((last := own.snapshots[seen - 1]).x) or hours[-1] <= last.time:
             return model
         start = Assay((own._replace(initial=last),), well.lattice, well.names)
@@ -136,10 +135,10 @@ class Fitted:
 
     def _new_well(self, condition: str, generator: np.random.Generator) -> np.ndarray:
         scales = self._settings.get("replicate_scales", {})
-        centre = self._thinned(group := self._of_condition(condition))
+        group = self._of_condition(condition)
         # What has no spread of its own, as a nuisance has none, is drawn from all of the wells already.
         none = {name + SPREAD: 0 * group[name] for name in self.card.reported if name + SPREAD not in group}
-        population = Population(centre, self._thinned(group.assign(none), SPREAD))
+        population = Population(self._thinned(group), self._thinned(group.assign(none), SPREAD))
         factors = ModelCard.of(self.model).factors
         own = [scales.get(name, "log") for name in self.card.parameters]
         return new_replicates(population, own, lambda values: self.model.possible(values / factors), generator)
@@ -177,6 +176,5 @@ def imaged_at(assay: Assay, hours: Sequence[float] | np.ndarray, *, tracks: bool
     """One well with other times of imaging, to be mirrored. Its later images are mere copies of the first."""
     (well,) = assay.wells
     images = (well.initial, *(well.initial._replace(time=float(time)) for time in hours))
-    return Assay(
-        (Well.of(images, well.tracks if tracks else well.tracks.none(), well.field),), assay.lattice, assay.names
-    )
+    imaged = Well.of(images, well.tracks if tracks else well.tracks.none(), well.field)
+    return Assay((imaged,), assay.lattice, assay.names)

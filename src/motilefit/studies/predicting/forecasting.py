@@ -60,14 +60,21 @@ def forecast(
     -------
     pandas.DataFrame
         For each `well` and `event`, the `median_h` and a 90% interval of the time on the assay's clock.
+
+    Examples
+    --------
+    >>> import motilefit as mf
+    >>> posterior = mf.fit(mf.ExclusionProcess.like(wells), wells, seed=1)  # doctest: +SKIP
+    >>> forecast(posterior, wells, confluence=0.8)  # doctest: +SKIP
     """
     for name, share in (("confluence", confluence), ("closure", closure)):
         if positive_number(share, name) > 1:
             raise ValueError(f"{name} is {share}, but it must be a share of at most 1, such as 0.9.")
     if not isinstance(observed, Assay | Curves):
         raise TypeError(f"forecast needs an Assay or Curves, but got {type(observed).__name__}.")
-    fitted, limit, rows = Fitted(posterior, observed, model, draws, seed, "forecast"), to_hours(horizon, "horizon"), {}
-    unusable = observed.unusable()
+    fitted = Fitted(posterior, observed, model, draws, seed, "forecast")
+    limit, unusable = to_hours(horizon, "horizon"), observed.unusable()
+    rows = {}
     with progress_bar("Forecasting", show=progress) as bar:
         for well, source in fitted.wells(observed):
             watched = _of_curves(well) if isinstance(well, Curves) else _of_positions(well)
@@ -102,7 +109,7 @@ class _Watched(NamedTuple):
 def _of_positions(well: Assay) -> _Watched:
     wound = find_wound(well.batch)
     return _Watched(
-        ["confluence", "closure"][: 1 + bool(wound)],
+        ["confluence", "closure"] if wound else ["confluence"],
         well.batch.schedule.image_times[0],
         lambda hours: imaged_at(well, hours, tracks=False),
         lambda batch: _progress(batch, wound),
@@ -145,14 +152,14 @@ def _times(
 
         def job(part: slice) -> None:
             progress = np.hstack([well.progress(batch) for batch in runner.batches(theta[part], seeds[part])])
-            result[part] = np.transpose(
-                [_crossing(own - goal, hours) for own, goal in zip(progress, goals, strict=True)]
-            )
+            crossings = [_crossing(own - goal, hours) for own, goal in zip(progress, goals, strict=True)]
+            result[part] = np.transpose(crossings)
 
         run_in_batches(job, len(theta), workers=runner.workers(workers), largest=runner.model.largest_batch, bar=bar)
         return result
 
-    span = min(_FIRST_SPAN, longest := limit - start)
+    longest = limit - start
+    span = min(_FIRST_SPAN, longest)
     for few in (True, False):
         while np.isinf(times := run(span, few=few)).mean(axis=0).max() > _MOST_UNFINISHED and span < longest:
             span = min(1.5 * span, longest)

@@ -64,6 +64,12 @@ def predict(
     arviz.InferenceData or, under ArviZ 1, xarray.DataTree
         `posterior_predictive` and `observed_data` by `well` and `time_h`, with NaN where nothing was observed,
         and the `posterior` that they came from.
+
+    Examples
+    --------
+    >>> import motilefit as mf
+    >>> posterior = mf.fit(mf.ExclusionProcess.like(wells), wells, seed=1)  # doctest: +SKIP
+    >>> predict(posterior, wells, statistics=["cell_count"], times=["48 h"]).posterior_predictive  # doctest: +SKIP
     """
     fitted = Fitted(posterior, observed, model, draws, seed, "predict")
     with progress_bar("Predicting", show=progress) as bar:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...data.assay_batch import AssayBatch, offsets
 from ...models.interface import ModelInterface
+from ...results.labels import ModelCard
 from ..fitting.wells import OneWell
 
 
@@ -16,8 +17,7 @@ class Resumed(OneWell):
         super().__init__(whole, 0)
         self.later = later
         # The two may have different steps, and so different parameters for the same rates.
-        ratios = {rate.parameter: rate.factor / later.rates[name].factor for name, rate in whole.rates.items()}
-        self._factors = np.array([ratios.get(name, 1.0) for name in whole.parameters])
+        self._factors = ModelCard.of(whole).factors / ModelCard.of(later).factors
 
     def possible(self, theta: np.ndarray) -> np.ndarray:
         return np.asarray(self.whole.possible(theta) & self.later.possible(theta * self._factors))
