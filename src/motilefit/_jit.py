@@ -12,9 +12,10 @@ import inspect
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, get_args, get_origin
 
 import numba
+import numpy as np
 from numba.core import cgutils, compiler
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import CPUDispatcher
@@ -64,15 +65,40 @@ def vectorised(function: Callable[..., Any]) -> Callable[..., Any]:
     return kernel(function, forceinline=True, _nrt=False, fastmath={"contract", "reassoc", "nsz"})
 
 
-def address_of(compiled: Any, signature: Any) -> int:
+def by_address(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Compile a function that only `caller` calls. Python must not, since the code that would let it is left out."""
+    return functools.partial(kernel, no_cpython_wrapper=True, **options)
+
+
+def signature_of(function: Callable[..., Any]) -> Any:
+    """The numba signature that a function's annotations state. Those of arrays are in `_arrays`."""
+    declared = inspect.signature(function)
+    arguments = [_numba_type(parameter.annotation) for parameter in declared.parameters.values()]
+    return _numba_type(declared.return_annotation)(*arguments)
+
+
+def _numba_type(annotation: Any) -> Any:
+    if get_origin(annotation) is Annotated:
+        return get_args(annotation)[1]
+    if get_origin(annotation) is tuple:
+        return numba.types.Tuple([_numba_type(member) for member in get_args(annotation)])
+    if hasattr(annotation, "_fields"):
+        members = [_numba_type(member) for member in annotation.__annotations__.values()]
+        return numba.types.BaseTuple.from_types(members, annotation)
+    return numba.none if annotation is None else numba.from_dtype(np.dtype(annotation))
+
+
+@functools.cache
+def address_of(compiled: Any, signature: Any = None) -> int:
     """Where the code of a compiled function starts in this process, for `caller(signature)` to call."""
+    signature = signature or signature_of(compiled)
     compiled.compile(signature)
     result = compiled.overloads[signature.args]
     return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
 
 
 def caller(signature: Any) -> Any:
-    """For use in kernels: `call(address, first, second)` calls any compiled function that has this signature.
+    """For use in kernels: `call(address, *arguments)` calls any compiled function that has this signature.
 
     A kernel that is given the function itself is compiled anew for each, in every process. A `cfunc` avoids that
     too, but swallows exceptions.
@@ -81,13 +107,16 @@ def caller(signature: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         convention, result = context.call_conv, signature.return_type
         pointer = builder.inttoptr(arguments[0], convention.get_function_type(result, signature.args).as_pointer())
-        status, value = convention.call_function(builder, pointer, result, signature.args, arguments[1:])
+        values = cgutils.unpack_tuple(builder, arguments[1])
+        status, value = convention.call_function(builder, pointer, result, signature.args, values)
         with cgutils.if_unlikely(builder, status.is_error):
             convention.return_status_propagate(builder, status)
         return value
 
-    def call(typing_context: Any, address: Any, first: Any, second: Any) -> Any:
-        return signature.return_type(numba.uintp, *signature.args), generate
+    def call(typing_context: Any, address: Any, *arguments: Any) -> Any:
+        if len(arguments) != len(signature.args):
+            return None
+        return signature.return_type(numba.uintp, numba.types.StarArgTuple.from_types(signature.args)), generate
 
     return intrinsic(call)
 

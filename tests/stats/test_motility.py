@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support.walks import PUBLISHED_CRW, tracks_from
 
 import motilefit as mf
-from motilefit.stats.ks import ks_distance
+from motilefit.stats.ks import ks_distance, ks_distance_of_unsorted
 from motilefit.stats.order import quantiles
 
 
@@ -25,6 +25,23 @@ def test_quantiles_equal_numpys(values, cut):
 def test_ks_equals_scipys_even_with_ties(many, few):
     found = ks_distance(np.sort(many).astype("f4"), np.sort(few).astype(float))
     assert found == pytest.approx(scipy.stats.ks_2samp(many, few, method="asymp").statistic, abs=1e-12)
+
+
+@given(
+    sizes=st.tuples(st.integers(0, 3000), st.integers(0, 3000)),
+    shift=st.sampled_from([0, 0.1, 50]),
+    decimals=st.sampled_from([0, 1, 6]),
+    odd=st.sampled_from([0, np.inf, -np.inf]),
+    seed=st.integers(0, 2**32),
+)
+def test_ks_needs_no_sort_despite_ties_tails_and_nan(sizes, shift, decimals, odd, seed):
+    generator = np.random.default_rng(seed)
+    sample, other = (generator.standard_cauchy(size).round(decimals).astype("f4") for size in sizes)
+    sample += shift
+    sample[::7], sample[::50], other[::40] = np.nan, odd, odd
+    other = np.sort(other).astype(float)
+    expected = ks_distance(np.sort(sample[~np.isnan(sample)]), other)
+    np.testing.assert_allclose(ks_distance_of_unsorted(sample, other), expected, atol=1e-12)
 
 
 def test_a_known_track_with_a_pause_and_a_gap():

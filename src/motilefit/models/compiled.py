@@ -90,7 +90,7 @@ class CompiledModel(Model):
         self._gather_statistics()
 
     def _columns(self, theta: np.ndarray, names: Collection[str]) -> np.ndarray:
-        return theta.take([self.parameters.index(name) for name in names], axis=1)
+        return theta.take(list(map(self.parameters.index, names)), axis=1)
 
     def widened(self, edges: Collection[tuple[str, str]]) -> Self | None:
         """The model with its default prior moved outwards at these edges, or None if none of them can move."""

@@ -24,7 +24,17 @@ def _wide_product(typing_context: Any, left: Any, right: Any) -> Any:
     return types.UniTuple(types.uint64, 2)(types.uint64, types.uint64), generate
 
 
+def _trailing_zeros(typing_context: Any, word: Any) -> Any:
+    """The place of the lowest bit that is set, in a word that is not 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(1))
+
+    return types.int64(types.uint64), generate
+
+
 _multiply: Any = intrinsic(_wide_product)
+lowest_bit: Any = intrinsic(_trailing_zeros)
 
 
 @inlined

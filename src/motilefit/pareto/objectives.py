@@ -10,7 +10,7 @@ import numpy as np
 from ..data.labels.labelled import listed
 from ..data.track_batch import TrackBatch
 from ..stats.base import Statistic, mean_of_members
-from ..stats.ks import ks_distance
+from ..stats.ks import ks_distance_of_unsorted
 from ..stats.measures.profile import MotilityProfile
 from ..stats.selection import select
 
@@ -33,15 +33,18 @@ class Distribution:
     name: str
     values: Callable[[MotilityProfile], Any]
 
-    def measure(self, batches: Sequence[Any]) -> np.ndarray:
+    def of_simulations(self, batches: Sequence[Any]) -> np.ndarray:
+        """As `measure`, but in any order and with any NaN, since `distance` has no need of a full sort."""
         if not all(isinstance(batch, TrackBatch) for batch in batches):
             raise TypeError(f"The objective {self.name} needs Tracks. For other data, give objectives=[statistics].")
-        values = np.concatenate([np.ravel(self.values(MotilityProfile(batch))) for batch in batches])
-        values.sort()
+        return np.concatenate([np.ravel(self.values(MotilityProfile(batch))) for batch in batches])
+
+    def measure(self, batches: Sequence[Any]) -> np.ndarray:
+        values = np.sort(self.of_simulations(batches))
         return values[: values.searchsorted(values.dtype.type(np.nan))] if values.dtype.kind == "f" else values
 
     def distance(self, simulated: np.ndarray, observed: np.ndarray) -> float:
-        return ks_distance(simulated, observed)
+        return ks_distance_of_unsorted(simulated, observed)
 
 
 speed = Distribution("speed", attrgetter("speed"))
@@ -63,6 +66,8 @@ class Difference:
     def measure(self, batches: Sequence[Any]) -> np.ndarray:
         values = np.concatenate([self.statistic.evaluate(batch).reshape(len(batch), -1) for batch in batches])
         return mean_of_members(values[None])[0]
+
+    of_simulations = measure
 
     def distance(self, simulated: np.ndarray, observed: np.ndarray) -> float:
         if simulated.shape != observed.shape:

@@ -194,7 +194,7 @@ class CalibrationProblem(Problem):
     def _measure(self, batches: list[Any]) -> list[np.ndarray]:
         if self.min_displacement:
             batches = [batch.displaced(self.min_displacement) for batch in batches]
-        return [objective.measure(batches) for objective in self.objectives]
+        return [objective.of_simulations(batches) for objective in self.objectives]
 
     def _evaluate(self, x: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         scores = self.score(np.asarray(x, float), self.streams, self.bar)

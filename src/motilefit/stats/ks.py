@@ -2,18 +2,40 @@
 
 import numpy as np
 
-from .._jit import kernel
+from .._arrays import empty, zeros
+from .._jit import allocating, inlined, kernel
+
+_VALUES_A_BIN = 16
 
 
 @kernel
 def ks_distance(many: np.ndarray, few: np.ndarray) -> float:
-    """The largest gap between the distribution functions of two sorted samples. NaN if either is empty.
+    """The largest gap between the distribution functions of two sorted samples. NaN if either is empty."""
+    if len(many) == 0 or len(few) == 0:
+        return np.nan
+    return _widest_gap(many, few, 0, 0, 1 / len(many), 1 / len(few))
+
+
+def ks_distance_of_unsorted(sample: np.ndarray, other: np.ndarray) -> float:
+    """`ks_distance`, where `sample` is in any order and its NaN are left out. `other` is sorted.
+
+    Histograms give the gap at the edges of their bins, and a limit to it within each. Only the few bins in which it
+    could be wider than at any edge are then sorted and searched.
+    """
+    if len(other) == 0:
+        return np.nan
+    kept, below, wanted, at_edges = _narrow_down(sample, other)
+    kept.sort()
+    return float(_search_bins(kept, other, below, wanted, at_edges))
+
+
+@inlined
+def _widest_gap(many: np.ndarray, few: np.ndarray, many_below: int, few_below: int, each: float, step: float) -> float:
+    """The largest gap within a stretch of two samples, whose values count for `each` and `step` of the whole.
 
     Between two values of `few` its own function is flat, so the gap is largest just below or at one of them.
     """
-    if len(many) == 0 or len(few) == 0:
-        return np.nan
-    widest, passed, index, each, step = 0.0, 0, 0, 1 / len(many), 1 / len(few)
+    widest, passed, index = 0.0, 0, 0
     while index < len(few):
         value = few[np.uint64(index)]
         while passed + 8 <= len(many) and many[np.uint64(passed + 7)] < value:
@@ -22,10 +44,61 @@ def ks_distance(many: np.ndarray, few: np.ndarray) -> float:
         for ahead in range(np.uint64(passed), np.uint64(min(passed + 8, len(many)))):
             below += many[ahead] < value
         passed += below
-        widest = max(widest, abs(passed * each - index * step))
+        widest = max(widest, abs((many_below + passed) * each - (few_below + index) * step))
         while passed < len(many) and many[np.uint64(passed)] == value:
             passed += 1
         while index < len(few) and few[np.uint64(index)] == value:
             index += 1
-        widest = max(widest, abs(passed * each - index * step))
+        widest = max(widest, abs((many_below + passed) * each - (few_below + index) * step))
     return widest
+
+
+@kernel
+def _narrow_down(sample: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """The values in the bins to be searched, each sample's count below each edge, those bins, and the edges' gap."""
+    bins, low, high = len(other) // _VALUES_A_BIN + 1, other[0] * 1.0, other[99 * len(other) // 100] * 1.0
+    low, scale = (low, bins / (high - low)) if 1e-100 < high - low < 1e100 else (0.0, 1.0)
+    below, wanted = zeros((2, bins + 2), np.int64), zeros(bins + 1, np.bool_)
+    bin_of = _count_below(sample, low, scale, below[0])
+    _count_below(other, low, scale, below[1])
+    each, step, widest = 1 / below[0, bins], 1 / len(other), 0.0
+    for edge in range(bins):
+        widest = max(widest, abs(below[0, edge] * each - below[1, edge] * step))
+    for edge in range(bins):
+        above, under = (
+            below[0, edge + 1] * each - below[1, edge] * step,
+            below[1, edge + 1] * step - below[0, edge] * each,
+        )
+        wanted[edge] = max(above, under) > widest
+    kept, count = empty(len(sample), sample.dtype), 0
+    for index in range(len(sample)):
+        kept[np.uint64(count)] = sample[index]
+        count += wanted[bin_of[index]]
+    return kept[:count], below, wanted, widest
+
+
+@allocating
+def _count_below(values: np.ndarray, low: float, scale: float, below: np.ndarray) -> np.ndarray:
+    """Count the values below each edge, and return their bins. NaN has one more bin, after the last."""
+    bin_of, last = empty(len(values), np.uint32), len(below) - 3.0
+    for index in range(len(values)):
+        place = (np.float64(values[index]) - low) * scale
+        bin_of[index] = np.int32(last + 1 if np.isnan(place) else min(max(place, 0.0), last))
+    counts = below[1:]
+    for index in range(len(values)):
+        counts[bin_of[index]] += 1
+    total = 0
+    for edge in range(len(below)):
+        below[edge] = total = total + below[edge]
+    return bin_of
+
+
+@kernel
+def _search_bins(kept: np.ndarray, other: np.ndarray, below: np.ndarray, wanted: np.ndarray, widest: float) -> float:
+    known, start = below[0, -2], 0
+    for edge in range(len(wanted)):
+        if wanted[edge]:
+            stop, few = start + below[0, edge + 1] - below[0, edge], other[below[1, edge] : below[1, edge + 1]]
+            gap = _widest_gap(kept[start:stop], few, below[0, edge], below[1, edge], 1 / known, 1 / len(other))
+            widest, start = max(widest, gap), stop
+    return widest if known else np.nan

@@ -10,6 +10,7 @@ import numba
 import numpy as np
 from numba import types
 
+from ..._arrays import Counts, Doubles, Words
 from ..._jit import caller, inlined
 from .random_numbers import Random
 
@@ -84,10 +85,10 @@ class Points(NamedTuple):
 class Calls(NamedTuple):
     """The parts that act at one hook, in the order in which they were added."""
 
-    address: np.ndarray  # of each one's compiled effect
-    offset: np.ndarray  # where its parameters and options start, in a draw's row of bytes
-    memory: np.ndarray  # where its numbers start among those kept at this hook, and where the last ones stop
-    reach: np.ndarray
+    address: Words  # of each one's compiled effect
+    offset: Counts  # where its parameters and options start, in a draw's row of bytes
+    memory: Counts  # where its numbers start among those kept at this hook, and where the last ones stop
+    reach: Doubles
 
 
 class Hook(NamedTuple):

@@ -6,6 +6,7 @@ import numpy as np
 from numba import types
 from numba.extending import overload_method
 
+from ..._arrays import empty
 from ..._jit import allocating, inlined, kernel
 from ..random_bits import Word, next_word, to_unit
 from ..vector_math import F, fill_words, normals
@@ -22,7 +23,9 @@ class Random(NamedTuple):
 @kernel
 def random_beside(seed: Word, stream: int) -> Random:
     """A stream of its own, so that a part's draws leave those of the cells as they were."""
-    return Random(np.full(1, next_word(seed ^ (_APART * Word(stream)))[1], np.uint64))
+    state = empty(1, Word)
+    state[0] = next_word(seed ^ (_APART * Word(stream)))[1]
+    return Random(state)
 
 
 @inlined
@@ -43,7 +46,7 @@ def one_normal(random: Random) -> float:
 
 @kernel
 def many_uniforms(random: Random, size: int) -> np.ndarray:
-    values = np.empty(size)
+    values = empty(max(size, 0), np.float64)
     for index in range(size):
         values[index] = one_uniform(random)
     return values
@@ -51,8 +54,8 @@ def many_uniforms(random: Random, size: int) -> np.ndarray:
 
 @allocating
 def many_normals(random: Random, size: int) -> np.ndarray:
-    pairs = -(-size // 32) * 16  # whole SIMD vectors
-    words, values = np.empty(pairs, np.uint64), np.empty(2 * pairs, F)
+    pairs = -(-max(size, 0) // 32) * 16  # whole SIMD vectors
+    words, values = empty(pairs, Word), empty(2 * pairs, F)
     random.state[0] = fill_words(words, random.state[0])
     first, second = values[:pairs], values[pairs:]
     for index in range(pairs):

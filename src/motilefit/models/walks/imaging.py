@@ -4,38 +4,40 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._jit import inlined, kernel
+from ..._arrays import Bytes, Bytes2, Counts, Counts2, Floats, Floats2, Floats3, Indices, Indices2, empty, zeros
+from ..._jit import allocating, by_address, inlined
 from ..parts.hooks import Calls, Points, call_with_points, own_values
 from ..parts.random_numbers import random_beside
-from ..random_bits import Word
+from ..random_bits import Word, lowest_bit
 from ..vector_math import F
 from .neighbours import END, shortest
 from .stage import Stage, Volume
 
-# How a cell appears in a frame. One that came round a periodic space counts as a new cell.
-_OUT, STAYED, CAME_ROUND = 0, 1, 2
+# How a cell appears in a frame. One that came round a periodic space counts as a new cell. One that is out of view
+# has the bit `_HIDDEN` too, and a part may clear it.
+STAYED, CAME_ROUND, _HIDDEN = 0, 1, 2
 
 
 class Film(NamedTuple):
-    position: np.ndarray  # (frames, 3, cells), from the corner of the space and then of the imaged volume
-    presence: np.ndarray  # (frames, cells)
+    position: Floats3  # (frames, 3, cells), from the corner of the space and then of the imaged volume
+    presence: Bytes2  # (frames, cells)
 
 
 class Output(NamedTuple):
     """The arrays of a `TrackBatch`, and how many points and tracks they hold so far."""
 
-    position: np.ndarray
-    frame: np.ndarray
-    time: np.ndarray
-    spans: np.ndarray
-    filled: np.ndarray
+    position: Floats2
+    frame: Indices
+    time: Floats
+    spans: Counts2
+    filled: Counts
 
 
-@kernel
-def at_frames(steps: Film, frames: int, steps_a_frame: float, sides: np.ndarray) -> Film:
+@by_address()
+def at_frames(steps: Film, frames: int, steps_a_frame: float, sides: Floats) -> Film:
     """Where the cells are at each frame, if they go straight and steadily from the end of one step to the next."""
     lanes, last, previous = steps.presence.shape[1], len(steps.presence) - 1, 0
-    film = Film(np.empty((frames, 3, lanes), F), np.full((frames, lanes), STAYED, np.uint8))
+    film = Film(empty((frames, 3, lanes), F), zeros((frames, lanes), np.uint8))
     for frame in range(frames):
         before = min(int(frame * steps_a_frame + 1e-6), last)
         after, share = min(before + 1, last), F(max(frame * steps_a_frame - before, 0))
@@ -46,66 +48,44 @@ def at_frames(steps: Film, frames: int, steps_a_frame: float, sides: np.ndarray)
                 here[cell] = start[cell] + share * shortest(end[cell] - start[cell], sides[axis], wraps)
         for step in range(previous + 1, before + 1):
             for cell in range(lanes):
-                film.presence[frame, cell] = max(film.presence[frame, cell], steps.presence[step, cell])
+                film.presence[frame, cell] |= steps.presence[step, cell]
         previous = before
     return film
 
 
-@kernel
-def write_tracks(
-    stage: Stage, movie: int, volume: Volume, film: Film, calls: Calls, values: np.ndarray, seed: Word, out: Output
-) -> None:
-    """Image the true paths of one movie, which are overwritten, and append its tracks to `out`."""
-    cells, interval, seen = stage.cells[movie], stage.intervals[movie], np.ones(film.presence.shape, np.bool_)
-    _frame_volume(film.position, stage.sides[movie], stage.margins[movie], stage.open_axes, seen)
-    if len(calls.address):
-        _show_parts(film.position, seen, cells, interval, volume, calls, values, seed)
-    presence, in_view = film.presence.reshape(-1), seen.reshape(-1)
-    for point in range(len(presence)):
-        presence[point] *= in_view[point]  # which makes it _OUT where it is not seen
-    first, last = stage.movie_patterns[movie], stage.movie_patterns[movie + 1]
-    if len(stage.pattern_offsets) == 0:
-        _write_whole(film, _passages(film, cells), np.arange(len(seen)).astype(np.int32), interval, out)
-    elif last > first:
-        starts = stage.pattern_starts[first : last + 1]
-        _write_like(stage, movie, film, _passages(film, cells), starts, out)
-
-
 @inlined
-def _frame_volume(
-    position: np.ndarray, sides: np.ndarray, margins: np.ndarray, open_axes: np.ndarray, seen: np.ndarray
-) -> None:
-    """Mark the cells outside the imaged volume as unseen, and measure positions from its corner."""
-    for frame in range(len(seen)):
-        for axis in range(3):
-            along, in_view, low, high = position[frame, axis], seen[frame], margins[axis], sides[axis] - margins[axis]
-            anywhere = open_axes[axis]
+def frame_volume(film: Film, sides: np.ndarray, margins: np.ndarray, open_axes: np.ndarray) -> None:
+    """Hide the cells outside the imaged volume, and measure positions from its corner."""
+    for frame in range(len(film.presence)):
+        for axis in range(len(sides)):
+            along, presence = film.position[frame, axis], film.presence[frame]
+            low, high, hidden = margins[axis], sides[axis] - margins[axis], 0 if open_axes[axis] else _HIDDEN
             for cell in range(len(along)):
-                in_view[cell] &= anywhere | ((along[cell] >= low) & (along[cell] <= high))
+                presence[cell] |= np.uint8(0) if (along[cell] >= low) & (along[cell] <= high) else np.uint8(hidden)
                 along[cell] -= low
 
 
-@kernel
-def _show_parts(
-    position: np.ndarray,
-    seen: np.ndarray,
-    cells: int,
-    interval: float,
-    volume: Volume,
-    calls: Calls,
-    values: np.ndarray,
-    seed: Word,
+@by_address()
+def show_parts(
+    film: Film, cells: int, interval: float, volume: Volume, calls: Calls, values: Bytes, seed: Word
 ) -> None:
-    shown, memory, random = np.zeros((3, cells)), np.zeros((calls.memory[-1], cells)), random_beside(seed, 2)
-    for frame in range(len(seen)):
+    """Let the parts change what is recorded of each frame."""
+    shown, seen, position = zeros((3, cells), np.float64), empty(cells, np.bool_), film.position
+    memory, random = zeros((calls.memory[-1], cells), np.float64), random_beside(seed, 2)
+    for frame in range(len(position)):
         for axis in range(volume.dimensions):
             for cell in range(cells):
                 shown[axis, cell] = position[frame, axis, cell] + volume.low[axis]
+        for cell in range(cells):
+            seen[cell] = film.presence[frame, cell] < _HIDDEN
         for part in range(len(calls.address)):
             own = memory[calls.memory[part] : calls.memory[part + 1]]
             movie = frame * interval, interval, cells, volume.dimensions, volume.low, volume.high
-            points = Points(*movie, shown, seen[frame, :cells], own, random)
-            call_with_points(calls.address[part], own_values(calls, part, values), points)
+            call_with_points(
+                calls.address[part], own_values(calls, part, values), Points(*movie, shown, seen, own, random)
+            )
+        for cell in range(cells):
+            film.presence[frame, cell] = (film.presence[frame, cell] & CAME_ROUND) | (0 if seen[cell] else _HIDDEN)
         faulty = 0
         for axis in range(volume.dimensions):
             for cell in range(cells):
@@ -115,18 +95,30 @@ def _show_parts(
             raise ValueError("record_points left a position that is NaN or infinite. To hide a cell, use seen")
 
 
-@kernel
-def _passages(film: Film, cells: int) -> np.ndarray:
+@allocating
+def passages(film: Film, cells: int) -> np.ndarray:
     """The (cell, first frame, frames) of every unbroken stay in view, in the order in which they end."""
-    frames, count = len(film.presence), 0
-    found, since = np.empty((frames * cells + 1, 3), np.int32), np.full(cells, END, np.int32)
+    frames, lanes, count = len(film.presence), film.presence.shape[1], 0
+    found, since = empty((frames * cells + 1, 3), np.int32), empty(lanes, np.int32)
+    # Few cells come or go in a frame. SIMD marks them, and they are found eight at a time.
+    hidden, marks = empty(lanes, np.uint8), empty(lanes, np.uint8)
+    for cell in range(lanes):
+        hidden[cell] = _HIDDEN
     for frame in range(frames + 1):
-        for cell in range(cells):
-            presence = film.presence[frame, cell] if frame < frames else _OUT
-            if presence != (since[cell] != END):
+        presence, ended = film.presence[min(frame, frames - 1)], np.uint8(_HIDDEN if frame == frames else 0)
+        for cell in range(lanes):
+            now = presence[cell] | ended
+            ends, begins = (now != STAYED) & (hidden[cell] == 0), (now < _HIDDEN) & (now != hidden[cell])
+            marks[cell], hidden[cell] = np.uint8(ends) | np.uint8(begins) << 1, now & _HIDDEN
+        for word in range(lanes // 8):
+            bits = Word(0)
+            for byte in range(8):  # LLVM reads them as one
+                bits |= Word(marks[Word(8 * word + byte)]) << Word(8 * byte)
+            while bits:
+                cell = 8 * word + lowest_bit(bits) // 8
+                bits &= ~(Word(255) << Word(8 * (cell % 8)))
                 found[count, 0], found[count, 1], found[count, 2] = cell, since[cell], frame - since[cell]
-                count += since[cell] != END
-                since[cell] = END if presence == _OUT else frame
+                count, since[cell] = count + (marks[cell] & (cell < cells)), frame
     return found[:count]
 
 
@@ -152,15 +144,25 @@ def _net(film: Film, cell: int, first: int, last: int) -> float:
     return np.sqrt(squares)
 
 
-@inlined
-def _write_whole(film: Film, stays: np.ndarray, counting: np.ndarray, interval: float, out: Output) -> None:
+@by_address()
+def write_whole(stage: Stage, movie: int, film: Film, stays: Indices2, out: Output) -> None:
     """A perfect tracker: each stay in view is a track."""
+    counting = empty(len(film.presence), np.int32)
+    for frame in range(len(counting)):
+        counting[frame] = frame
     for stay in range(len(stays)):
-        _write(film, stays[stay, 0], stays[stay, 1], counting[: stays[stay, 2]], interval, out)
+        _write(
+            film,
+            np.int64(stays[stay, 0]),
+            np.int64(stays[stay, 1]),
+            counting[: stays[stay, 2]],
+            stage.intervals[movie],
+            out,
+        )
 
 
-@kernel
-def _write_like(stage: Stage, movie: int, film: Film, stays: np.ndarray, starts: np.ndarray, out: Output) -> None:
+@by_address()
+def write_like(stage: Stage, movie: int, film: Film, stays: Indices2, out: Output) -> None:
     """Cut one track to the pattern of each real one, whose frames since its start are in `pattern_offsets`.
 
     The patterns come longest first. Each takes the shortest stay that can hold it, so that short tracks are
@@ -169,7 +171,12 @@ def _write_like(stage: Stage, movie: int, film: Film, stays: np.ndarray, starts:
     `full_length` its cell is followed out of view.
     """
     frames, offsets, interval = len(film.presence), stage.pattern_offsets, stage.intervals[movie]
-    heads, following = np.full(frames + 1, END, np.int64), np.empty(len(stays), np.int64)
+    starts = stage.pattern_starts[stage.movie_patterns[movie] : stage.movie_patterns[movie + 1] + 1]
+    if len(starts) < 2:
+        return
+    heads, following = empty(frames + 1, np.int64), empty(len(stays), np.int64)
+    for length in range(len(heads)):
+        heads[length] = END
     for stay in range(len(stays)):
         following[stay], heads[stays[stay, 2]] = heads[stays[stay, 2]], stay
     least = 1 if stage.full_length else offsets[starts[-1] - 1] + 1
@@ -181,8 +188,11 @@ def _write_like(stage: Stage, movie: int, film: Film, stays: np.ndarray, starts:
                 if stage.full_length:
                     _write_beyond(stage, movie, film, pattern % stage.cells[movie], 0, wanted, out)
                 break
-            stay, kept = heads[length], wanted[: np.searchsorted(wanted, length)]
-            cell, first, used = stays[stay, 0], stays[stay, 1], kept[-1] + 1
+            stay, points = heads[length], len(wanted)
+            while wanted[points - 1] >= length:
+                points -= 1
+            kept = wanted[:points]
+            cell, first, used = np.int64(stays[stay, 0]), np.int64(stays[stay, 1]), kept[-1] + 1
             heads[length] = following[stay]
             stays[stay, 1], following[stay], heads[length - used] = first + used, heads[length - used], stay
             if stage.full_length and len(kept) < len(wanted):

@@ -4,26 +4,27 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._arrays import Counts, Counts2, Doubles, Flags, Floats2, Indices
 from ..._jit import inlined
 
 
 class Stage(NamedTuple):
     """It has an entry or a row for each movie."""
 
-    sides: np.ndarray  # of the whole space, margins included
-    margins: np.ndarray
-    bins: np.ndarray
-    cells: np.ndarray
-    frames: np.ndarray
-    intervals: np.ndarray
+    sides: Floats2  # of the whole space, margins included
+    margins: Floats2
+    bins: Counts2
+    cells: Counts
+    frames: Counts
+    intervals: Doubles
     contact: float
     periodic: bool
     flat: bool
-    movie_patterns: np.ndarray  # where each movie starts among the real tracks' patterns, if it has any
-    pattern_starts: np.ndarray
-    pattern_offsets: np.ndarray
+    movie_patterns: Counts  # where each movie starts among the real tracks' patterns, if it has any
+    pattern_starts: Counts
+    pattern_offsets: Indices
     least_net: float
-    open_axes: np.ndarray  # for x, y and z, whether cells are followed however far they go
+    open_axes: Flags  # for x, y and z, whether cells are followed however far they go
     full_length: bool  # whether a mirrored track goes on out of view if no cell stays in view for long enough
 
 
@@ -38,7 +39,8 @@ class Volume(NamedTuple):
 
 @inlined
 def volume_of(stage: Stage, origins: np.ndarray, movie: int) -> Volume:
-    (x, y, z), margins, sides = origins[movie], stage.margins[movie], stage.sides[movie]
+    x, y, z = origins[movie, 0], origins[movie, 1], origins[movie, 2]
+    margins, sides = stage.margins[movie], stage.sides[movie]
     depth = 0.0 if stage.flat else sides[2] - 2.0 * margins[2]
     high = x + sides[0] - 2.0 * margins[0], y + sides[1] - 2.0 * margins[1], z + depth
     return Volume((x, y, z), high, (x - margins[0], y - margins[1], z - margins[2]), 2 if stage.flat else 3)

@@ -7,13 +7,12 @@ new heading itself, or 0 to keep going.
 The kernel knows a rule only by its address, so a new walk is one more function like those here.
 """
 
-import functools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numba
 import numpy as np
 
-from ..._jit import address_of, caller, inlined, kernel, vectorised
+from ..._arrays import Counts, Floats, Floats2, Floats3, Words, empty, zeros
+from ..._jit import allocating, by_address, caller, inlined, signature_of, vectorised
 from ..random_bits import Word
 from ..vector_math import F, direction, exp, fill_words, log, normals, sin_cos, uniform
 
@@ -23,7 +22,7 @@ RUNS_AT_ONCE = 256
 class Rule(NamedTuple):
     """How the cells of a batch are steered."""
 
-    address: int
+    address: np.uintp
     relative: bool
     moves: int  # in a step
     step: np.ndarray  # (draws, movies), in minutes
@@ -35,60 +34,43 @@ class Rule(NamedTuple):
 class Steering(NamedTuple):
     """What a rule works with in one movie."""
 
-    numbers: np.ndarray
-    given: np.ndarray  # (steps, 4, cells)
+    numbers: Floats
+    given: Floats3  # (steps, 4, cells)
     dt: F
     flat: bool
-    moves: np.ndarray
-    words: np.ndarray  # room for a random word for each cell
-    traits: np.ndarray  # ten numbers for each cell, which last
-    persistence: np.ndarray  # the factor that parts have put on each cell's memory of its direction
-    waits: np.ndarray  # a count for each cell, which lasts
-    runs: np.ndarray  # moves that were drawn ahead, with room for their words and a count of those that are spent
-    run_words: np.ndarray
-    spent: np.ndarray
+    moves: Floats3
+    words: Words  # room for a random word for each cell
+    traits: Floats2  # ten numbers for each cell, which last
+    persistence: Floats  # the factor that parts have put on each cell's memory of its direction
+    waits: Counts  # a count for each cell, which lasts
+    runs: Floats2  # moves that were drawn ahead, with room for their words and a count of those that are spent
+    run_words: Words
+    spent: Counts
 
 
 class Frame(NamedTuple):
     """What a rule is told before each step. It returns the next `state`."""
 
     number: int  # from 1
-    headings: np.ndarray  # (3, cells)
+    headings: Floats2  # (3, cells)
     state: Word
 
 
-_ROW, _TABLE, _CUBE = numba.float32[::1], numba.float32[:, ::1], numba.float32[:, :, ::1]
-_WORDS, _COUNTS = numba.uint64[::1], numba.int64[::1]
-_STEERING = (_ROW, _CUBE, numba.float32, numba.boolean, _CUBE, _WORDS, _TABLE, _ROW, _COUNTS, _TABLE, _WORDS, _COUNTS)
-_RULE = numba.uint64(
-    numba.types.NamedTuple(_STEERING, Steering), numba.types.NamedTuple((numba.int64, _TABLE, numba.uint64), Frame)
-)
-_call_rule = caller(_RULE)
+#: A rule allocates nothing, so it needs none of the slow reference counts.
+walk_rule = by_address(_nrt=False)
 
 
-def walk_rule(function: Any) -> Any:
-    """A rule allocates nothing, so it needs none of the slow reference counts."""
-    return kernel(function, _nrt=False)
-
-
-@functools.cache
-def rule_address(function: Any) -> int:
-    return address_of(function, _RULE)
-
-
-@inlined
-def follow_rule(rule: Rule, steering: Steering, frame: int, headings: np.ndarray, state: Word) -> Word:
-    return _call_rule(rule.address, steering, Frame(frame, headings, state))
-
-
-@kernel
+@allocating
 def make_steering(
     numbers: np.ndarray, given: np.ndarray, dt: F, flat: bool, cells: int, lanes: int, steps: int
 ) -> Steering:
-    moves, words, traits = np.zeros((steps, 4, lanes), F), np.empty(lanes, np.uint64), np.empty((10, lanes), F)
-    runs, run_words = np.empty((5, RUNS_AT_ONCE), F), np.empty(2 * RUNS_AT_ONCE, np.uint64)
-    waits, spent = np.zeros(cells, np.int64), np.full(1, RUNS_AT_ONCE)
-    return Steering(numbers, given, dt, flat, moves, words, traits, np.ones(lanes, F), waits, runs, run_words, spent)
+    moves, words, traits = zeros((steps, 4, lanes), F), empty(lanes, Word), empty((10, lanes), F)
+    runs, run_words = empty((5, RUNS_AT_ONCE), F), empty(2 * RUNS_AT_ONCE, Word)
+    persistence, waits, spent = empty(lanes, F), zeros(cells, np.int64), empty(1, np.int64)
+    for cell in range(lanes):
+        persistence[cell] = 1
+    spent[0] = RUNS_AT_ONCE
+    return Steering(numbers, given, dt, flat, moves, words, traits, persistence, waits, runs, run_words, spent)
 
 
 @vectorised
@@ -112,6 +94,14 @@ def steer_brownian(steering: Steering, frame: Frame) -> Word:
     return state
 
 
+_call_rule = caller(signature_of(steer_brownian))
+
+
+@inlined
+def follow_rule(address: np.uintp, steering: Steering, frame: int, headings: np.ndarray, state: Word) -> Word:
+    return _call_rule(address, steering, Frame(frame, headings, state))
+
+
 @inlined
 def _draw_traits(rule: np.ndarray, words: np.ndarray, traits: np.ndarray, state: Word) -> Word:
     """Each cell's own speed mean and SD, and turn mean and SD. `rule` starts with each one's value and spread."""
@@ -129,15 +119,20 @@ def steer_correlated(steering: Steering, frame: Frame) -> Word:
     beta, top_speed = steering.numbers[8], steering.numbers[9]
     state = _draw_traits(steering.numbers, words, traits, frame.state) if frame.number == 1 else frame.state
     state = fill_words(words, state)
-    inverse, per_top, per_degree = F(top_speed < np.inf), F(1) / top_speed, dt / F(360)
+    move, per_top, per_degree = moves[0], F(1) / top_speed, dt / F(360)
+    # Row 1 holds the angles for now. In one long loop, the processor would wait for each result in turn.
     for cell in range(len(words)):
         first, second = normals(words[cell])
-        speed = abs(traits[0, cell] + traits[1, cell] * first)
-        damping = max(F(0), F(1) - inverse * exp(beta * log(speed * per_top + F(1e-30))))
-        angle = (traits[2, cell] + traits[3, cell] * second) * damping * per_degree
-        angle /= np.sqrt(steering.persistence[cell])
-        moves[0, 0, cell] = speed * dt
-        moves[0, 1, cell], moves[0, 2, cell], moves[0, 3, cell] = _turn(angle, uniform(words[cell], 44, 20), flat)
+        move[0, cell] = abs(traits[0, cell] + traits[1, cell] * first)
+        move[1, cell] = (traits[2, cell] + traits[3, cell] * second) * per_degree / np.sqrt(steering.persistence[cell])
+    if top_speed < np.inf:
+        for cell in range(len(words)):
+            move[2, cell] = beta * log(move[0, cell] * per_top + F(1e-30))
+        for cell in range(len(words)):
+            move[1, cell] *= max(F(0), F(1) - exp(move[2, cell]))
+    for cell in range(len(words)):
+        move[0, cell] *= dt
+        move[1, cell], move[2, cell], move[3, cell] = _turn(move[1, cell], uniform(words[cell], 44, 20), flat)
     return state
 
 
@@ -169,7 +164,7 @@ def _draw_runs(rule: np.ndarray, dt: F, flat: bool, words: np.ndarray, runs: np.
 
 @walk_rule
 def steer_levy(steering: Steering, frame: Frame) -> Word:
-    """`waits` counts each cell's steps until its next run."""
+    """`waits` counts each cell's moves until its next run."""
     rule, dt, flat, words, moves = steering.numbers, steering.dt, steering.flat, steering.run_words, steering.moves
     runs, waits, used, state = steering.runs, steering.waits, steering.spent[0], frame.state
     steps, cells = len(moves), moves.shape[2]
@@ -178,16 +173,24 @@ def steer_levy(steering: Steering, frame: Frame) -> Word:
             moves[step, 1, cell] = moves[step, 2, cell] = moves[step, 3, cell] = 0
     for cell in range(cells):
         moves[0, 0, cell] = moves[steps - 1, 0, cell]
+    # The cells whose runs end in this step are listed, given one run each, and listed again. That needs no branches.
+    due, count = steering.words, 0
     for cell in range(len(waits)):
-        step = waits[cell]
-        while step < steps:
+        due[Word(count)] = cell
+        count += waits[cell] < steps
+    while count:
+        listed, count = count, 0
+        for index in range(listed):
             if used == RUNS_AT_ONCE:
                 state, used = _draw_runs(rule, dt, flat, words, runs, state), 0
-            for part in range(4):
-                moves[Word(step), part, cell] = runs[part, Word(used)]
-            length = min(np.floor(runs[4, Word(used)] * steering.persistence[cell]) + F(1), F(1e9))
-            step, used = step + max(np.int64(length), 1), used + 1
-        waits[cell] = step - steps
+            own, run, used = due[index], Word(used), used + 1
+            for row in range(4):
+                moves[Word(waits[own]), row, own] = runs[row, run]
+            waits[own] += max(int(min(F(1e9), runs[4, run] * steering.persistence[own])), 0) + 1
+            due[Word(count)] = own
+            count += waits[own] < steps
+    for cell in range(len(waits)):
+        waits[cell] -= steps
     for step in range(1, steps):
         now, before = moves[step], moves[step - 1]
         for cell in range(cells):

@@ -1,12 +1,11 @@
 """What all random walks share: spheres in an imaged volume. A walk adds only a rule for steering them."""
 
 from collections.abc import Collection, Mapping, Sequence
-from types import MappingProxyType
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
-from ..._jit import is_ours
+from ..._jit import address_of, is_ours
 from ...data.track_batch import TrackBatch
 from ...data.tracks import Tracks
 from ...data.units import Duration, to_hours
@@ -18,8 +17,10 @@ from ..parts.assembly import Added
 from ..parts.for_walks.candidates import candidates
 from ..parts.hooks import WALK_HOOKS
 from ..ranges import Range, Ranges
-from .imaging import Output
-from .kernel import count_steps, run_walk
+from .contacts import move_crowded_cells
+from .imaging import Output, at_frames, show_parts, write_like, write_whole
+from .kernel import Pieces, run_walk
+from .own_rule import Steps, drawn_moves
 from .setup import (
     PAPER_DIAMETER,
     PAPER_MARGIN,
@@ -32,7 +33,8 @@ from .setup import (
     stage_fingerprint,
     with_step,
 )
-from .steering import Rule, rule_address, steer_by_given_headings, steer_by_given_turns
+from .steering import Rule, steer_by_given_headings, steer_by_given_turns
+from .with_parts import walk_with_parts
 
 _BATCH_BYTES = 12_000_000
 _STATISTICS = (
@@ -50,19 +52,6 @@ _STATISTICS = (
     "convergence",
     "axis_balance",
 )
-
-
-class Steps(NamedTuple):
-    """What a walk's `steer` is asked for: `count` steps of `dt` minutes, for each of `cells` cells."""
-
-    count: int  # type: ignore[assignment]
-    cells: int
-    dt: float
-    dimensions: int
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return self.count, self.cells
 
 
 class Walk(CompiledModel):
@@ -296,30 +285,26 @@ class Walk(CompiledModel):
         position, frame, time = np.empty((3, points), "f4"), np.empty(points, "i4"), np.empty(points, "f4")
         out = Output(position, frame, time, np.empty((tracks, 2), np.int64), np.zeros(2, np.int64))
         movie_tracks = np.empty(len(theta) * len(stage.cells) + 1, np.int64)
-        steers = self._calls("steer")
-        parts = steers if len(steers.address) else None, self._calls("record_points"), self._values(theta)
+        steers, records = self._calls("steer"), self._calls("record_points")
+        needed = {
+            move_crowded_cells: stage.contact > 0,
+            walk_with_parts: len(steers.address) > 0,
+            at_frames: (rule.step != stage.intervals).any(),
+            show_parts: len(records.address) > 0,
+            write_like if mirrored else write_whole: True,
+        }
+        pieces = Pieces(*(np.uintp(address_of(function) if used else 0) for function, used in needed.items()))
         with self._naming_parts():
-            run_walk(stage, origins, rule, *parts, seeds, out, movie_tracks)
+            run_walk(stage, origins, rule, pieces, steers, records, self._values(theta), seeds, out, movie_tracks)
         spans = out.spans[: out.filled[1]]
         return TrackBatch(position, frame, time, spans, movie_tracks, stage.intervals, origins, self.dimensions)
 
     def _rule_for(self, theta: np.ndarray, seeds: np.ndarray) -> Rule:
         """Draw every move with `steer`, for the kernel to carry out."""
-        stage, turns, moves = self._setup.stage, set(), []
-        for row, seed in zip(theta.tolist(), seeds.tolist(), strict=True):
-            parameters, generator = dict(zip(self.parameters, row, strict=True)), np.random.default_rng(seed)
-            for cells, frames, interval in zip(stage.cells, stage.frames, stage.intervals, strict=True):
-                step = self._setup.step or float(interval)
-                count = count_steps(frames, interval, step) * self.steps_a_frame
-                steps = Steps(count, int(cells), step / self.steps_a_frame, self.dimensions)
-                steering = self.steer(MappingProxyType(parameters), steps, generator)
-                moves.append(_as_moves(steering, steps, type(self).__name__).ravel())
-                turns.add("turn" in steering)
-        if len(turns) > 1:
-            raise ValueError(f"{type(self).__name__}.steer must always return turn, or always heading.")
-        relative = turns.pop()
+        draws = [dict(zip(self.parameters, row, strict=True)) for row in theta.tolist()]
+        moves, relative = drawn_moves(self.steer, type(self).__name__, self._setup, self.steps_a_frame, draws, seeds)
         function = steer_by_given_turns if relative else steer_by_given_headings
-        return self._rule_with(function, relative, np.empty((len(theta), 0)))._replace(given=np.concatenate(moves))
+        return self._rule_with(function, relative, np.empty((len(theta), 0)))._replace(given=moves)
 
     def _rule_with(self, function: Any, relative: bool, numbers: np.ndarray) -> Rule:
         """A rule whose `numbers`, a row for each draw, hold in every movie."""
@@ -327,7 +312,8 @@ class Walk(CompiledModel):
         step = np.full((len(numbers), len(intervals)), self._setup.step or intervals)
         by_movie = np.repeat(numbers[:, None].astype("f4"), len(intervals), axis=1)
         usual = np.full(step.shape, self.typical_speed)
-        return Rule(rule_address(function), relative, self.steps_a_frame, step, usual, by_movie, np.empty(0, "f4"))
+        address = np.uintp(address_of(function))
+        return Rule(address, relative, self.steps_a_frame, step, usual, by_movie, np.empty(0, "f4"))
 
     def __repr__(self) -> str:
         stage = self._setup.stage
@@ -339,23 +325,3 @@ class Walk(CompiledModel):
 
 def _minutes(step: Duration | None) -> float | None:
     return None if step is None else to_hours(step, "step") * 60
-
-
-def _as_moves(steering: Mapping[str, Any], steps: Steps, name: str) -> np.ndarray:
-    if not isinstance(steering, Mapping) or set(steering) not in ({"speed", "turn"}, {"speed", "heading"}):
-        raise ValueError(f'{name}.steer must return a dict of "speed" and either "turn" or "heading".')
-    moves = np.zeros((steps.count, 4, steps.cells), np.float32)
-    try:
-        moves[:, 0] = steering["speed"]
-        if "turn" in steering:
-            moves[:, 1] = steering["turn"]
-        else:
-            heading = np.broadcast_to(steering["heading"], (*steps.shape, steps.dimensions))
-            length = np.linalg.norm(heading, axis=-1, keepdims=True)
-            moves[:, 1 : 1 + steps.dimensions] = (heading / np.where(length > 0, length, 1)).transpose(0, 2, 1)
-    except ValueError as error:
-        shapes = {key: np.shape(value) for key, value in steering.items()}
-        raise ValueError(f"{name}.steer returned the shapes {shapes}, which do not fit {steps}.") from error
-    if not np.isfinite(moves).all() or not 0 <= moves[:, 0].min() <= moves[:, 0].max() <= 1e6:
-        raise ValueError(f"{name}.steer must return finite numbers, and speeds from 0 to 1,000,000 µm/min.")
-    return moves

@@ -1,18 +1,22 @@
 """A step of cells that have parts, which may change what the walk's rule has planned."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
 
-from ..._jit import allocating, inlined, kernel, vectorised
+from ..._arrays import Bytes, Flags, Floats2, empty, zeros
+from ..._jit import allocating, by_address, inlined, kernel, vectorised
 from ..parts.hooks import Calls, Cells, call_with_cells, own_values
 from ..parts.random_numbers import Random, random_beside
 from ..random_bits import Word
 from ..vector_math import F
-from .motion import HEADING
-from .neighbours import END, Space, shortest
+from .contacts import HEADING
+from .imaging import Film
+from .motion import move_cells, note_positions
+from .neighbours import END, Neighbours, Space, shortest
 from .stage import Volume
-from .steering import Steering, new_heading
+from .steering import Steering, follow_rule, new_heading
 
 _LONGEST_STEP = 1e9  # µm
 _MOST_BINS = 64  # along a side, in the search for neighbours
@@ -39,46 +43,77 @@ class Steered(NamedTuple):
     move: np.ndarray  # (1, 4, lanes): the step that results, as a length and a direction
 
 
-@kernel
-def make_steered(
+@by_address()
+def walk_with_parts(
+    space: Space,
+    wraps: Flags,
+    rule: np.uintp,
+    relative: bool,
+    contacts: np.uintp,
+    steering: Steering,
+    word: Word,
+    state: Floats2,
+    lists: Neighbours,
+    paths: Film,
+    calls: Calls,
+    values: Bytes,
+    volume: Volume,
+    usual_speed: float,
+    dt: float,
+    seed: Word,
+) -> bool:
+    """As the plain walk of `kernel.py`, but the parts see the cells before each move."""
+    steered, moves = _make_steered(calls, values, volume, steering, usual_speed, seed), steering.moves
+    # The rule plans a step before the parts see it. So they are shown the first in advance, and then forget it.
+    random_state = steered.random.state[0]
+    _show(space, steered, steered.move[0], False, 0.0, dt, state)
+    steered.memory[:], steered.random.state[0] = 0.0, random_state
+    for step in range(len(paths.presence)):
+        if step > 0:
+            word = follow_rule(rule, steering, step, state[HEADING : HEADING + 3], word)
+            for move in range(len(moves)):
+                _show(space, steered, moves[move], relative, ((step - 1) * len(moves) + move) * dt, dt, state)
+                if not _carry_out(space, contacts, steered, dt, state, lists):
+                    return False
+        note_positions(space, wraps, state, paths, step)
+    return True
+
+
+@allocating
+def _make_steered(
     calls: Calls, values: np.ndarray, volume: Volume, steering: Steering, usual_speed: float, seed: Word
 ) -> Steered:
     cells, lanes = len(steering.waits), len(steering.words)
-    factors = np.ones(cells, F), np.ones(cells, F), steering.persistence[:cells], usual_speed
-    position, heading = np.zeros((3, cells)), np.zeros((3, cells))
-    drift, towards = np.zeros((3, cells)), np.zeros((3, cells))
-    speed, neighbours, memory = np.zeros(cells), np.zeros(cells, np.int64), np.zeros((calls.memory[-1], cells))
-    random, move = random_beside(seed, 1), np.zeros((1, 4, lanes), F)
+    factors = empty(cells, F), empty(cells, F), steering.persistence[:cells], usual_speed
+    position, heading = zeros((3, cells), np.float64), zeros((3, cells), np.float64)
+    drift, towards = zeros((3, cells), np.float64), zeros((3, cells), np.float64)
+    speed, neighbours = zeros(cells, np.float64), zeros(cells, np.int64)
+    memory, random, move = zeros((calls.memory[-1], cells), np.float64), random_beside(seed, 1), zeros((1, 4, lanes), F)
     shown = position, speed, heading, drift, neighbours, towards
     return Steered(calls, values, volume, *shown, *factors, memory, random, move)
 
 
-@allocating
-def find_persistence(space: Space, steered: Steered, dt: float, state: np.ndarray) -> None:
-    """The rule plans a step before the parts see it. So they are shown the first in advance, and then forget it."""
-    random_state = steered.random.state[0]
-    _unpack(steered, steered.move[0], False, space.flat, dt, state)
-    _call_parts(space, steered, 0.0, dt, state)
-    steered.memory[:], steered.random.state[0] = 0.0, random_state
+@inlined
+def _carry_out(
+    space: Space, contacts: np.uintp, steered: Steered, dt: float, state: np.ndarray, lists: Neighbours
+) -> bool:
+    """Make the move that the parts have left. False means that `lists` needs more room."""
+    faulty = _gather(steered, space.flat, dt)
+    if faulty + (_pack(steered) if contacts else _move_alone(steered, state)) > 0:
+        raise ValueError("steer left a value that is NaN or far too large, or a persistence that is not above 0")
+    if contacts:
+        if not move_cells(space, contacts, steered.move, False, state, lists):
+            return False
+        _keep_headings(steered, state)
+    return True
 
 
-@allocating
-def plan_step(
+@functools.partial(kernel, _nrt=False)
+def _show(
     space: Space, steered: Steered, move: np.ndarray, relative: bool, time: float, dt: float, state: np.ndarray
 ) -> None:
-    """Show the parts one step of the rule's moves, and leave what they make of it in `steered.move`.
-
-    Cells that cannot collide take the step at once, in `state`.
-    """
+    """Show the parts one of the rule's moves, for them to change."""
     _unpack(steered, move, relative, space.flat, dt, state)
-    _call_parts(space, steered, time, dt, state)
-    faulty = _gather(steered, space.flat, dt)
-    if faulty + (_move_alone(steered, state) if space.contact == 0 else _pack(steered)) > 0:
-        raise ValueError("steer left a value that is NaN or far too large, or a persistence that is not above 0")
-
-
-@kernel
-def _call_parts(space: Space, steered: Steered, time: float, dt: float, state: np.ndarray) -> None:
     calls, volume, count, reach = steered.calls, steered.volume, len(steered.speed), 0.0
     steered.activity[:] = 1
     if time == 0:
@@ -166,7 +201,7 @@ def _pack(steered: Steered) -> int:
 
 
 @inlined
-def keep_headings(steered: Steered, state: np.ndarray) -> None:
+def _keep_headings(steered: Steered, state: np.ndarray) -> None:
     """After a step a cell has its own heading again, which drift does not turn, unless a contact has deflected it."""
     move, heading = steered.move[0], steered.heading
     for cell in range(len(steered.speed)):
@@ -178,12 +213,12 @@ def keep_headings(steered: Steered, state: np.ndarray) -> None:
             state[HEADING + axis, cell] = F(heading[axis, cell]) if own else state[HEADING + axis, cell]
 
 
-@allocating
+@kernel
 def _find_neighbours(space: Space, state: np.ndarray, reach: float, counts: np.ndarray, towards: np.ndarray) -> None:
     """Sort the cells into columns at least `reach` wide, and compare each with those of the columns around it."""
     across, down = _bins_along(space.sides[0], reach), _bins_along(space.sides[1], reach)
-    first, following = np.full((across, down), END), np.empty(len(counts), np.int64)
-    counts[:], towards[:] = 0, 0.0
+    first, following = empty((across, down), np.int64), empty(len(counts), np.int64)
+    first[:], counts[:], towards[:] = END, 0, 0.0
     for cell in range(len(counts)):
         column = int(np.floor(state[0, cell] / space.sides[0] * across)) % across
         row = int(np.floor(state[1, cell] / space.sides[1] * down)) % down
