@@ -191,6 +191,6 @@ def axis_in_words(statistic: str, axis: str, labels: list[Any]) -> tuple[str, li
     return words, [in_words(label) if isinstance(label, str) else label for label in labels]
 
 
-def listed(entries: Sequence[str]) -> str:
+def joined(entries: Sequence[str]) -> str:
     """As "a", "a and b" or "a, b and c"."""
     return " and ".join(filter(None, [", ".join(entries[:-1]), *entries[-1:]]))

@@ -9,7 +9,7 @@ import tqdm.std
 from hypothesis import given
 from hypothesis import strategies as st
 
-from motilefit.running.progress import compilation_bar, expect, expect_at_least, progress_bar
+from motilefit.running.progress import compilation_bar, expect, progress_bar
 
 
 class Output(io.StringIO):
@@ -59,12 +59,12 @@ def test_nested_calls_share_one_line_of_a_terminal(monkeypatch):
     assert output.getvalue().split("\r")[-1].startswith("Outer: 30 simulations in 01:14")
 
 
-@given(estimate=st.integers(1, 50), count=st.integers(10, 50), revise=st.sampled_from([expect, expect_at_least]))
-def test_a_wrong_estimate_is_never_shown_below_the_count(estimate, count, revise):
+@given(estimate=st.integers(1, 50), count=st.integers(10, 50))
+def test_a_wrong_estimate_is_never_shown_below_the_count(estimate, count):
     with pytest.MonkeyPatch.context() as monkeypatch:
         output = Output(monkeypatch, terminal=True)
         with progress_bar("Fitting", show=True) as bar:
-            revise(bar, estimate)
+            expect(bar, estimate)
             output.work(bar, count, 2 * count)
     assert output.counts()
     assert all(done < total for done, total in output.counts())

@@ -107,12 +107,12 @@ def test_tiny_or_still_tracks_give_empty_or_missing_measures(paths):
     profile = mf.motility_profile(tracks_from(*paths))
     assert len(profile.turn_speed) == 0
     assert np.isnan([profile.msd_slope, *profile.autocorrelation["median"], *profile.correlations]).all()
-    assert "turn_speed: 0 values" in repr(profile)
+    assert "turn_speed 0 -" in " ".join(repr(profile).split())
 
 
 def test_the_filter_reports_what_it_removes():
     tracks = tracks_from([(0, 0), (30, 0)], [(0, 0), (40, 0), (5, 0)])
-    assert "1 tracks, after min_displacement removed 1" in repr(mf.motility_profile(tracks, min_displacement=27))
+    assert "1 track, after min_displacement removed 1" in repr(mf.motility_profile(tracks, min_displacement=27))
     with pytest.raises(ValueError, match="removes all 2 tracks"):
         mf.motility_profile(tracks, min_displacement=50)
 

@@ -92,7 +92,7 @@ def posterior(
         for run in runs
     ]
     effort = {"generations": [run.max_t + 1 for run in runs], "simulations": sum(r.total_nr_simulations for r in runs)}
-    with progress_bar("Predicting", show=progress) as bar:
+    with progress_bar("Predicting", round(sum(chain.effective_size for chain in chains)), show=progress) as bar:
         return build_posterior(
             chains,
             card=simulator.card,

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from .._checks import whole_number
 from ..inference.prior import read_prior
 from ..models.base import by_parameter
-from ..running.progress import progress_bar
+from ..running.progress import expect, progress_bar
 from ..running.seeds import Streams, borrowed_global_state
 from ..running.threads import count_workers
 from .distance import MADDistance
@@ -89,6 +89,7 @@ class BatchSampler(pyabc.sampler.Sampler):
             else:
                 with borrowed_global_state(streams.generator()):
                     while sample.n_accepted < n and self.nr_evaluations_ + 1 <= limit:
+                        expect(own_bar, self._still_needed(sample, n))
                         sample.append(simulate_one())
                         self.nr_evaluations_ += 1
                         bar.update()
@@ -98,6 +99,10 @@ class BatchSampler(pyabc.sampler.Sampler):
             self.population = sample.accepted_particles
         return sample
 
+    def _still_needed(self, sample: pyabc.Sample, n: int) -> float:
+        """The simulations that should bring the sample to `n`, at the rate of acceptance so far."""
+        return float((n - sample.n_accepted) * (self.nr_evaluations_ + 1) / (sample.n_accepted + 1))
+
     def _in_batches(
         self, generation: "_Generation", sample: pyabc.Sample, n: int, limit: float, streams: Streams, bar: tqdm
     ) -> None:
@@ -105,8 +110,10 @@ class BatchSampler(pyabc.sampler.Sampler):
         workers, kept = generation.model.simulator.workers(self.workers), []
         while (needed := n - sample.n_accepted) > 0 and (room := limit - self.nr_evaluations_) >= 1:
             # A little short of the expected need: another round costs less than simulations thrown away.
-            expected = 0.9 * needed * (self.nr_evaluations_ + 1) / (sample.n_accepted + 1)
-            count = int(min(max(expected, needed, _SMALLEST_ROUND), _LARGEST_ROUND, room))
+            expected = self._still_needed(sample, n)
+            count = int(min(max(0.9 * expected, needed, _SMALLEST_ROUND), _LARGEST_ROUND, room))
+            if self.progress is True:  # any other bar has a total from its owner
+                expect(bar, max(expected, count))
             round_ = streams.child(self.nr_evaluations_)
             theta = generation.proposal.draw(count, round_.generator())
             values = generation.model.sample_batch(

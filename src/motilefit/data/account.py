@@ -32,7 +32,8 @@ def remarks(dropped: Mapping[str, int], notes: Sequence[str]) -> list[str]:
 def describe_tracks(names: Sequence[str], movies: Sequence[Movie]) -> list[str]:
     totals = _totals(movies)
     lines = [f"Tracks in {movies[0].position.shape[1]}D: {counted(len(movies), 'movies')}, {totals}"]
-    lines += [f"  {name}: {_describe_movie(movie, len(movies))}" for name, movie in zip(names, movies, strict=True)]
+    for name, movie in zip(names, movies, strict=True):
+        lines.append(f"  {name}: {'; '.join(facts_of_movie(movie, len(movies)).values())}")
     return lines
 
 
@@ -41,31 +42,32 @@ def _totals(movies: Sequence[Movie]) -> str:
     return f"{counted(tracks, 'tracks')}, {counted(sum(len(movie.track) for movie in movies), 'points')}"
 
 
-def _describe_movie(movie: Movie, movies: int) -> str:
+def facts_of_movie(movie: Movie, movies: int) -> dict[str, str]:
+    """Phrases by their subject. `movies` is how many were looked at, since each is a chance of a false drift."""
     if not len(movie.track):
-        return "no tracks"
+        return {"size": "no tracks"}
     steps = Steps.of(movie)
     extent = " × ".join(f"{side:.4g}" for side in np.ptp(movie.position, axis=0))
-    facts = [
-        f"{_totals([movie])} in {extent} µm",
-        f"{counted(int(movie.frame.max()) + 1, 'frames')} {duration(movie.frame_interval)} apart",
-        f"median speed {np.median(steps.speed):.3g} µm/min" if len(steps.point) else "no steps",
-        counted(int((steps.frames > 1).sum()), "gaps"),
-    ]
-    return "; ".join(facts + _clear_drift(movie, steps, _DRIFT_CHANCE / movies))
+    facts = {
+        "size": f"{_totals([movie])} in {extent} µm",
+        "frames": f"{counted(int(movie.frame.max()) + 1, 'frames')} {duration(movie.frame_interval)} apart",
+        "speed": f"median speed {np.median(steps.speed):.3g} µm/min" if len(steps.point) else "no steps",
+        "gaps": counted(int((steps.frames > 1).sum()), "gaps"),
+    }
+    return facts | _clear_drift(movie, steps, _DRIFT_CHANCE / movies)
 
 
-def _clear_drift(movie: Movie, steps: Steps, chance: float) -> list[str]:
+def _clear_drift(movie: Movie, steps: Steps, chance: float) -> dict[str, str]:
     """Whole tracks are the test's units, since the steps of one track are alike."""
     net = steps.vector.sum(axis=0)
     if np.linalg.norm(net) <= _LEAST_DRIFT * np.sqrt(np.einsum("sa,sa->s", steps.vector, steps.vector)).sum():
-        return []
+        return {}
     by_track = np.add.reduceat(steps.vector, np.flatnonzero(np.diff(movie.track[steps.point], prepend=-1)))
     if not hotelling_test(by_track)[1] < chance:
-        return []
+        return {}
     velocity = net / steps.minutes.sum()
     heading = ", ".join(f"{part:z.2f}" for part in net / np.linalg.norm(net))
-    return [f"the cells drift at {np.linalg.norm(velocity):.3g} µm/min along ({heading})"]
+    return {"drift": f"the cells drift at {np.linalg.norm(velocity):.3g} µm/min along ({heading})"}
 
 
 def duration(minutes: float) -> str:

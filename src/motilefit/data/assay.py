@@ -130,6 +130,17 @@ class Assay(Labelled):
             lines.append(f"  {name}: {counts}" + (f"; {tracks} tracked" if tracks else ""))
         return "\n".join(lines + self._described_labels() + remarks(self.dropped, self.notes))
 
+    def _repr_html_(self) -> str:
+        facts = [
+            {
+                "images (h)": ", ".join(f"{image.time:g}" for image in well.snapshots),
+                "cells": ", ".join(str(len(image.x)) for image in well.snapshots),
+                "tracked cells": len(np.unique(well.tracks.track)),
+            }
+            for well in self.wells
+        ]
+        return self._html(facts, remarks(self.dropped, self.notes))
+
 
 def _times_by_track(tracks: TrackPoints) -> tuple[np.ndarray, ...]:
     starts = np.flatnonzero(np.diff(tracks.track, prepend=-1))

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .._checks import number_from_zero, whole_number
-from .account import describe_tracks, remarks
+from .account import describe_tracks, facts_of_movie, remarks
 from .drift import drift_of
 from .exports import track_layouts
 from .exports.csv_files import write_csv
@@ -198,6 +198,10 @@ class Tracks(Labelled):
     def __repr__(self) -> str:
         lines = describe_tracks(self.names, self.movies) + self._described_labels()
         return "\n".join(lines + remarks(self.dropped, self.notes))
+
+    def _repr_html_(self) -> str:
+        facts = [facts_of_movie(movie, len(self.movies)) for movie in self.movies]
+        return self._html(facts, remarks(self.dropped, self.notes))
 
     def _long_table(self) -> pd.DataFrame:
         return self._labels_joined(track_layouts.long_table(self.numbered()), after="movie")

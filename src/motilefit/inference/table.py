@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 from tqdm import tqdm
 
 from .._checks import positive_number, whole_number
+from .._printing import as_html
 from ..data.labels.labelled import listed
 from ..models.interface import ModelInterface
 from ..results.examples import Examples
@@ -120,6 +122,16 @@ class ReferenceTable:
 
     def __repr__(self) -> str:
         return f"<ReferenceTable: {len(self):,} draws of {self.card.name}, with {', '.join(self.layout.names)}>"
+
+    def _repr_html_(self) -> str:
+        ranges = pd.DataFrame(self.bounds * self.card.factors[:, None], list(self.card.reported), ["low", "high"])
+        return as_html(
+            [
+                f"A reference table of {len(self):,} draws of {self.card.name}, from a prior with these ranges:",
+                ranges.assign(units=[rate.units for rate in self.card.reported.values()]),
+                f"Its statistics are {', '.join(self.layout.names)}.",
+            ]
+        )
 
     @property
     def parameters(self) -> xr.Dataset:

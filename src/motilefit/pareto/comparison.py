@@ -1,7 +1,7 @@
 """The three comparisons of Pareto fronts in Read et al. (2016), and hypervolume."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,9 @@ import xarray as xr
 from pymoo.indicators.hv import HV
 from scipy.stats import ks_2samp
 
+from .._printing import Block, Printed
 from ..running.storage import stamp
+from ..words import in_words, joined
 from .front import Front
 from .indicator import lambda_values
 from .overfitting import dominated
@@ -29,26 +31,28 @@ def compare_fronts(fronts: Sequence[Front] | Mapping[str, Front]) -> "FrontCompa
     fronts : list or dict
         From `calibrate`. A dict names them; otherwise they go by their models' classes.
     """
-    listed = list(fronts.values() if isinstance(fronts, Mapping) else fronts)
-    if len(listed) < 2 or not all(isinstance(front, Front) for front in listed):
+    given = list(fronts.values() if isinstance(fronts, Mapping) else fronts)
+    if len(given) < 2 or not all(isinstance(front, Front) for front in given):
         raise ValueError("compare_fronts needs two or more results of calibrate.")
-    names = [str(name) for name in fronts] if isinstance(fronts, Mapping) else [front.name for front in listed]
+    names = [str(name) for name in fronts] if isinstance(fronts, Mapping) else [front.name for front in given]
     if len(set(names)) < len(names):
         raise ValueError(f"The fronts are called {names}. Pass a dict, to give each a name of its own.")
-    for name, front in zip(names, listed, strict=True):
+    for name, front in zip(names, given, strict=True):
         for aspect in ("objectives", "min_displacement", "validation", "data"):
-            if front.settings[aspect] != listed[0].settings[aspect]:
+            if front.settings[aspect] != given[0].settings[aspect]:
                 raise ValueError(
                     f"{name} and {names[0]} were calibrated with different {aspect}, so their scores cannot be "
-                    f"compared: {front.settings[aspect]} against {listed[0].settings[aspect]}."
+                    f"compared: {front.settings[aspect]} against {given[0].settings[aspect]}."
                 )
-    ranked = sorted(zip(names, listed, strict=True), key=lambda pair: pair[1].score.iloc[0])
+    ranked = sorted(zip(names, given, strict=True), key=lambda pair: pair[1].score.iloc[0])
     return FrontComparison(dict(ranked))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FrontComparison:
-    """Every table lists the models from best to worst. Nothing here penalises a model for its parameters.
+class FrontComparison(Printed):
+    """What `compare_fronts` returns. It prints its `verdict`, and every table lists the models from best to worst.
+
+    Nothing here penalises a model for its parameters, or tests its fit: see `choose_model` for both.
 
     The solutions of a front are not independent draws, so the KS tests' p-values only describe.
     """
@@ -62,12 +66,11 @@ class FrontComparison:
         The hypervolume is the share of a box that the front dominates. The box reaches 1 for KS distances, and
         otherwise a tenth past the worst solution of any front.
         """
-        first = next(iter(self.fronts.values()))
         worst = pd.concat([front.objectives for front in self.fronts.values()]).max().to_numpy()
-        box = np.ones(len(worst)) if first.score.name == "lambda" else np.where(worst > 0, 1.1 * worst, 1)
+        box = np.ones(len(worst)) if self._first.score.name == "lambda" else np.where(worst > 0, 1.1 * worst, 1)
         volume = HV(ref_point=np.ones(len(box)))
         rows = {
-            name: {first.score.name: front.score.iloc[0], **front.objectives.iloc[0]}
+            name: {front.score.name: front.score.iloc[0], **front.objectives.iloc[0]}
             | {"front_size": len(front), "hypervolume": volume(front.objectives.to_numpy() / box)}
             for name, front in self.fronts.items()
         }
@@ -75,11 +78,30 @@ class FrontComparison:
 
     @cached_property
     def noise(self) -> pd.DataFrame:
-        """What a perfect model would score on each objective, and the Λ or sum of those."""
+        """The median and the 95th percentile of a perfect model's distances, and the Λ or the sum of each row."""
         noise = pd.concat([front.noise for front in self.fronts.values()]).groupby(level=0, sort=False).mean().T
         score = self.ranking.columns[0]
         noise.insert(0, score, lambda_values(noise) if score == "lambda" else noise.sum(axis=1, skipna=False))
         return noise
+
+    @property
+    def verdict(self) -> str:
+        """Which model scores best, and which score no worse than sampling noise alone would make a perfect one."""
+        scores, limit = self.ranking.iloc[:, 0], self.noise.iloc[:, 0]["95%"]
+        best = f"{scores.index[0]} has the lowest {self._first.score_name}, {scores.iloc[0]:.3g}."
+        if np.isnan(limit):
+            return f"{best} The sampling noise of these data is not known, so a small lead may be chance."
+        within, beyond = (scores.index[flags].tolist() for flags in (scores <= limit, scores > limit))
+        noise = f"By sampling noise alone, a perfect model could score up to {limit:.3g}."
+        if not within:
+            return f"{best} {noise} Every model scores worse than that, so even the best differs from the data."
+        distances = self._first.objectives.iloc[0]
+        if missed := [in_words(name) for name in distances.index[distances > self.noise.loc["95%", distances.index]]]:
+            best = f"{best[:-1]}, though it differs from the data in {joined(missed)} by more than sampling noise."
+        if not within[1:]:
+            return f"{best} {noise} No other model is within that."
+        worse = f" {joined(beyond)} {'are' if beyond[1:] else 'is'} beyond it." if beyond else ""
+        return f"{best} {noise} {joined(within)} are within that, so their order means little.{worse}"
 
     @cached_property
     def non_dominated(self) -> pd.DataFrame:
@@ -96,9 +118,14 @@ class FrontComparison:
     @cached_property
     def objective_tests(self) -> pd.DataFrame:
         """For each objective and pair, a KS test on its values over the two fronts."""
-        names = next(iter(self.fronts.values())).objectives.columns
+        names = self._first.objectives.columns
         tests = {name: self._tests(lambda front, name=name: front.objectives[name]) for name in names}
         return pd.concat(tests, names=["objective"])
+
+    @property
+    def _first(self) -> Front:
+        """The best front. All of the others have its objectives and its kind of score."""
+        return next(iter(self.fronts.values()))
 
     def _tests(self, values: Callable[..., Any]) -> pd.DataFrame:
         rows, names = [], list(self.fronts)
@@ -119,14 +146,13 @@ class FrontComparison:
         names = json.loads(tree.attrs["names"])
         return cls({name: Front.from_tree(tree.children[f"front_{number}"]) for number, name in enumerate(names)})
 
-    def __repr__(self) -> str:
-        ranking = self.ranking.to_string(float_format="{:.4f}".format)
-        noise = self.noise.dropna(how="all").to_string(float_format="{:.4f}".format)
-        return "\n\n".join(
-            [
-                f"Best solutions:\n{ranking}",
-                *([f"What sampling noise alone would give:\n{noise}"] if self.noise.notna().any(axis=None) else []),
-                "Share of each row's front that the column's does not dominate:\n"
-                + self.non_dominated.to_string(float_format="{:.2f}".format, na_rep="-"),
-            ]
-        )
+    def _blocks(self) -> Iterator[Block]:
+        yield self.verdict
+        yield from self._first.explanation()
+        yield "Each model's best solution:"
+        yield self.ranking.rename(columns={"lambda": "Λ"})
+        if self.noise.notna().any(axis=None):
+            yield "What sampling noise alone would give:"
+            yield self.noise.rename(columns={"lambda": "Λ"})
+        yield "The share of each row's front that the column's does not dominate:"
+        yield self.non_dominated.round(2)

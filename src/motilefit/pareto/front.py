@@ -1,21 +1,25 @@
 """A calibrated model's Pareto front."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 import xarray as xr
 
+from .._printing import Block, Printed
+from ..data.account import counted
 from ..results.labels import ModelCard
 from ..results.posterior import to_arviz
 from ..running.storage import stamp
+from ..words import in_words, joined
 
 KIND = "front"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Front:
+class Front(Printed):
     """What `calibrate` returns. Its solutions are trade-offs between objectives, and not draws from a posterior.
 
     Attributes
@@ -55,13 +59,34 @@ class Front:
     def __len__(self) -> int:
         return len(self.score)
 
-    def __repr__(self) -> str:
-        fit = pd.concat([self.objectives.iloc[0].rename("best"), self.noise.add_prefix("noise, ")], axis=1)
-        values = ", ".join(f"{name} {value:.3g}" for name, value in self.best.items())
-        return (
-            f"{self.name}: a front of {len(self)} solutions. The best has {self.score.name} {self.score.iloc[0]:.3g}:\n"
-            f"{values}\n{fit.dropna(axis=1, how='all').to_string(float_format='{:.3f}'.format)}"
+    @property
+    def score_name(self) -> str:
+        return "Λ" if self.score.name == "lambda" else "sum of distances"
+
+    def explanation(self) -> Iterator[str]:
+        """What the score is, and what a low one does not show."""
+        objectives = joined([in_words(str(name)) for name in self.objectives])
+        if self.score.name == "lambda":
+            yield (
+                f"Λ joins the Kolmogorov-Smirnov distances d between the simulated and the observed {objectives}. Each "
+                "runs from 0, for the same distribution, to 1. Λ = m² + Σ(d − m)², where m is their mean, so it is low "
+                "only if all of them are low."
+            )
+        else:
+            yield f"The score is the sum of the distances from the data in {objectives}, each in its own units."
+        yield (
+            "This is not a test of fit. A model can match these objectives and still miss other features of the data, "
+            "as the test in choose_model or fit may show."
         )
+
+    def _blocks(self) -> Iterator[Block]:
+        yield f"{self.name}: a front of {counted(len(self), 'solutions')}. The best has these parameters:"
+        units = ModelCard.from_json(self.attrs["model"]).units
+        yield pd.DataFrame({"value": self.best, "units": {name: units.get(name, "") for name in self.best}})
+        yield f"Its {self.score_name} is {self.score.iloc[0]:.3g}, from these distances:"
+        distances = [self.objectives.iloc[0].rename("best"), self.noise.add_prefix("sampling noise, ")]
+        yield pd.concat(distances, axis=1).dropna(axis=1, how="all")
+        yield from self.explanation()
 
     def to_inference_data(self) -> Any:
         """The front as an ArviZ object, with the groups `pareto_front`, `pareto_objectives` and others."""

@@ -79,7 +79,7 @@ def profiles(
     fitted, each = Fitted(posterior, observed, model, draws, seed, "profiles"), []
     # An assay in silico keeps its own seeding, and any cells outside its window.
     of_well = fitted.model_of_well if fitted.model.replicates_vary(observed) else fitted.part_of_whole
-    with progress_bar("Predicting", show=progress) as bar:
+    with progress_bar("Predicting", fitted.cost(observed), show=progress) as bar:
         for number, (alone, source) in enumerate(fitted.wells(observed)):
             own = fitted.resumed(of_well(observed, number), alone, source, alone.batch.schedule.image_times[0])
             bins = _bins_for(alone.batch)

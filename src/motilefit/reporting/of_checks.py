@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..words import listed
+from ..words import joined
 from .of_fits import ABC, ADJUSTMENTS, reference_table
 from .of_models import the_model
 from .phrases import amount, named, percent
@@ -15,7 +15,7 @@ def predict(record: Record) -> Iterator[str]:
     settings, wells = record.settings, record.size("posterior_predictive", "well")
     yield from _the_model_alone(record)
     subject = {0: "The data were", 1: "The well was"}.get(wells, f"Each of {wells} wells was")
-    times = f" at {listed(list(map(str, settings['times'])))}" if settings["times"] else ""
+    times = f" at {joined(list(map(str, settings['times'])))}" if settings["times"] else ""
     yield (
         f"{subject} simulated at {settings['draws']:,} draws from the posterior, to predict "
         f"{named(settings['statistics'])}{times}."
@@ -29,7 +29,7 @@ def forecast(record: Record) -> Iterator[str]:
         "confluence": f"it was {percent(settings['confluence'])} confluent",
         "closure": f"its wound was {percent(settings['closure'])} closed",
     }
-    events = listed([f"when {words}" for event, words in goals.items() if event in columns["event"].to_numpy()])
+    events = joined([f"when {words}" for event, words in goals.items() if event in columns["event"].to_numpy()])
     yield from _the_model_alone(record)
     yield (
         f"Each well was simulated onwards from its first image at {settings['draws']:,} draws from the posterior, for "
@@ -93,7 +93,7 @@ def recovery(record: Record) -> Iterator[str]:
 def tolerance(record: Record) -> Iterator[str]:
     yield (
         f"To check that the posterior from {ABC} did not depend on the tolerance, it was estimated from the nearest "
-        f"{listed(list(map(percent, record.settings['accept'])))} of the simulations. A shift of over half an SD, or a "
+        f"{joined(list(map(percent, record.settings['accept'])))} of the simulations. A shift of over half an SD, or a "
         "change in the SD by a factor of over 1.3, counted as a dependence if it exceeded three Monte Carlo errors."
     )
 

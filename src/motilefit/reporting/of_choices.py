@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 from ..pareto.front import Front
 from ..results.labels import ModelCard
 from ..studies.finding.evidence import PRIOR_PROBABILITY
-from ..words import listed, model_in_words, part_in_words
+from ..studies.finding.needs import MOST_WELLS
+from ..words import joined, model_in_words, part_in_words
 from .of_data import the_data
 from .of_fits import ABC, how_fit_was_tested, posterior
 from .of_models import ranges, the_model, the_priors, the_statistics
@@ -20,13 +21,13 @@ def find_model(record: Record) -> Iterator[str]:
     weighed = probabilities[probabilities != PRIOR_PROBABILITY]  # the others are those that the data could not show
     if weighed.empty:
         return
-    wells = " in up to eight of the wells" * (record.size("wells", "well") > 8)
+    wells = f" in {MOST_WELLS} of the wells" * (record.size("wells", "well") > MOST_WELLS)
     yield (
         "Whether to extend the model had first been decided on the same data, by the marginal likelihood of each "
         f"subset of the candidate extensions{wells} under a linearised synthetic likelihood (Wood 2010). Each had a "
         f"prior probability of {PRIOR_PROBABILITY}, or of 1 if the starting model already had it. "
         "The posterior probabilities were "
-        f"{listed([f'{value:.2f} for {part_in_words(str(name))}' for name, value in weighed.items()])}."
+        f"{joined([f'{value:.2f} for {part_in_words(str(name))}' for name, value in weighed.items()])}."
     )
 
 
@@ -57,7 +58,7 @@ def choose_model(record: Record) -> Iterator[str]:
     yield how_fit_was_tested("each model's simulations that were most like the data")
     p_values = table["p_value"].to_series()
     rejected = [f"“{model_in_words(str(name))}”" for name in p_values.index[p_values <= 0.05]]
-    verdict = "every model" if len(rejected) == len(cards) else listed(rejected) or "none of the models"
+    verdict = "every model" if len(rejected) == len(cards) else joined(rejected) or "none of the models"
     yield f"At the 5% level it rejected {verdict}."
     if table["probability"].isnull().all():
         yield (

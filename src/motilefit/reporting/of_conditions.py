@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ..data.account import counted
-from ..words import listed
+from ..words import joined
 from .of_data import the_data
 from .of_fits import SAMPLERS, on_which_scales, the_test_of_fit
 from .of_models import the_model, the_priors, the_statistics
@@ -50,7 +50,7 @@ def _has_replicates(record: Record) -> bool:
 
 def _the_conditions(record: Record, unit: str) -> Iterator[str]:
     others = record.groups["posterior"]["condition"].to_numpy().tolist()
-    names = f" ({listed([f'“{name}”' for name in others])})" * (len(others) <= _MOST_NAMED)
+    names = f" ({joined([f'“{name}”' for name in others])})" * (len(others) <= _MOST_NAMED)
     sizes = some(_counts(record, f"{unit}s"), f"{unit}s")
     if _has_replicates(record):
         sizes += f" from {some(_counts(record, 'replicates'), 'replicates')}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..data.account import counted, duration
-from ..words import listed
+from ..words import joined
 from .phrases import amount, named, some, span
 from .record import Record
 
@@ -27,36 +27,36 @@ def experiment(extents: Sequence[Extent]) -> str:
 
 
 def _positions(extents: Sequence[Extent]) -> str:
-    times, cells = _joined(extents, "image times (h)"), _joined(extents, "initial cell counts")
+    times, cells = _gathered(extents, "image times (h)"), _gathered(extents, "initial cell counts")
     if len(times[0]) <= 6 and all(own == times[0] for own in times):
-        images = f"imaged at {listed([amount(time, '') for time in times[0]])} h"
+        images = f"imaged at {joined([amount(time, '') for time in times[0]])} h"
     else:
         hours = [time for own in times for time in own]
         images = f"imaged {some([len(own) for own in times], 'times')} from {span(hours, 'h')}"
     # A model that seeds cells beyond its window does not fix how many are in it.
     counts = [f"{some(cells, 'cells')} in {'each' if len(times) > 1 else 'the'} first image"] if cells else []
-    if tracked := sum(_joined(extents, "tracked cells")):
+    if tracked := sum(_gathered(extents, "tracked cells")):
         counts.append(f"{counted(tracked, 'tracks')} in all")
     words = f"the positions of cells in {counted(len(times), 'wells')}, {images}"
-    return f"{words}, with {listed(counts)}" if counts else words
+    return f"{words}, with {joined(counts)}" if counts else words
 
 
 def _curves(extents: Sequence[Extent]) -> str:
     wells = counted(sum(extent["number of wells"] for extent in extents), "wells")
-    words = f"time courses of {named(dict.fromkeys(_joined(extents, 'measures')))} in {wells}"
-    if readings := _joined(extents, "readings"):
-        words += f", measured {some(readings, 'times')} from {span(_joined(extents, 'hours'), 'h')}"
+    words = f"time courses of {named(dict.fromkeys(_gathered(extents, 'measures')))} in {wells}"
+    if readings := _gathered(extents, "readings"):
+        words += f", measured {some(readings, 'times')} from {span(_gathered(extents, 'hours'), 'h')}"
     return words
 
 
 def _tracks(extents: Sequence[Extent]) -> str:
     """A model records only a range for the number of tracks, and the data record the number."""
-    axes = listed(sorted({f"{extent['dimensions']}D" for extent in extents}))
+    axes = joined(sorted({f"{extent['dimensions']}D" for extent in extents}))
     words = f"cell tracks in {axes}"
     if all(isinstance(extent.get("tracks"), int) for extent in extents):
         tracks, points = (sum(extent[name] for extent in extents) for name in ("tracks", "points"))
         words = f"{counted(tracks, 'tracks')} of cells in {axes} ({counted(points, 'positions')})"
-    if intervals := _joined(extents, "frame intervals (min)"):
+    if intervals := _gathered(extents, "frame intervals (min)"):
         apart = " to ".join(dict.fromkeys(map(duration, (min(intervals), max(intervals)))))
         words += f" from {counted(len(intervals), 'movies')} with frames {apart} apart"
     if any(least := [extent.get("min_displacement", 0) for extent in extents]):
@@ -64,5 +64,5 @@ def _tracks(extents: Sequence[Extent]) -> str:
     return words
 
 
-def _joined(extents: Sequence[Extent], aspect: str) -> list[Any]:
+def _gathered(extents: Sequence[Extent], aspect: str) -> list[Any]:
     return [value for extent in extents for value in extent.get(aspect, [])]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..data.account import counted
-from ..words import in_words, listed
+from ..words import in_words, joined
 from .of_data import experiment
 from .of_fits import ABC, ADJUSTMENTS
 from .of_models import the_model, the_priors, the_statistics
@@ -55,7 +55,7 @@ def optimise_design(record: Record) -> Iterator[str]:
     if "method" in settings:  # before that was recorded, these two were as the user gave them, or absent
         yield from the_priors(settings["prior"], card)
         yield from the_statistics(settings["statistics"])
-    choices = listed([f"{words} ({span(settings[name], units)})" for name, (words, units) in _CHOICES.items()])
+    choices = joined([f"{words} ({span(settings[name], units)})" for name, (words, units) in _CHOICES.items()])
     yield (
         f"Scratch assays were designed for {valued(settings['truth'], card)} by minimising their cost and maximising "
         f"their {_GAIN} with NSGA-II (Deb et al. 2002) in pymoo (Blank & Deb 2020), over "
@@ -64,10 +64,10 @@ def optimise_design(record: Record) -> Iterator[str]:
         "estimated by simulation, and the best designs were scored again with fresh simulations."
     )
     if spread := settings.get("spread"):
-        sds = listed([f"{number(value, 2)} for {in_words(name)}" for name, value in spread.items()])
+        sds = joined([f"{number(value, 2)} for {in_words(name)}" for name, value in spread.items()])
         yield f"Wells were taken to vary, with an SD of the log of {sds}."
     if precision := settings.get("precision"):
-        limits = listed([f"{in_words(name)} to ±{percent(share)}" for name, share in precision.items()])
+        limits = joined([f"{in_words(name)} to ±{percent(share)}" for name, share in precision.items()])
         yield f"A design had to give {limits} (90% interval)."
     if budget := settings.get("budget"):
         yield f"The cost was limited to {number(budget)}."
@@ -75,7 +75,7 @@ def optimise_design(record: Record) -> Iterator[str]:
 
 def design_movies(record: Record) -> Iterator[str]:
     settings = record.settings
-    values = listed([f"{in_words(name)} = {amount(*value)}" for name, value in settings["truth"].items()])
+    values = joined([f"{in_words(name)} = {amount(*value)}" for name, value in settings["truth"].items()])
     yield (
         "The number of cells to track was calculated from the Fisher information of the steps of a persistent random "
         f"walk (Uhlenbeck & Ornstein 1930) in {settings['dimensions']}D, with {values}"
@@ -95,11 +95,11 @@ def replicates_needed(record: Record) -> Iterator[str]:
     ]
     source = "averaged over the posterior of the variation between replicates in a pilot experiment"
     if not settings["from_pilot"]:
-        sds = listed(list(dict.fromkeys(number(spread) for spread in settings["spreads"])))
+        sds = joined(list(dict.fromkeys(number(spread) for spread in settings["spreads"])))
         source = f"for an assumed SD between replicates of {sds} (on the log scale for a ratio)"
     yield (
         f"The number of replicates was the least, from 3 upwards, that gave {percent(settings['power'])} power to "
-        f"detect {listed(effects)} in {'a paired' if settings['paired'] else 'an unpaired'} two-sided Student's t test "
+        f"detect {joined(effects)} in {'a paired' if settings['paired'] else 'an unpaired'} two-sided Student's t test "
         f"at the {percent(1 - settings['level'])} level. The power was {source}."
     )
     if settings["conditions"] > 2:

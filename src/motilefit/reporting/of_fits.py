@@ -8,7 +8,7 @@ from ..data.account import counted
 from ..results.cautions import MISFIT_LEVEL
 from ..results.goodness import Goodness
 from ..results.replicates import GIVEN_DIAMETER
-from ..words import listed
+from ..words import joined
 from .of_data import experiment, the_data
 from .of_models import the_model, the_priors, the_statistics
 from .phrases import named, number, percent, some
@@ -183,7 +183,7 @@ def data_cloning(record: Record) -> Iterator[str]:
         kernel = f"The kernel was Gaussian, with a final tolerance of {tolerance}, and used {distance}."
     yield (
         f"Maximum likelihood estimates were sought by {ABC} with data cloning (Picchini & Anderson 2016), in "
-        f"{counted(settings['chains'], 'chains')} with {listed(list(map(str, settings['clones'])))} clones and at "
+        f"{counted(settings['chains'], 'chains')} with {joined(list(map(str, settings['clones'])))} clones and at "
         f"least {settings['iterations']:,} iterations at each stage ({settings['simulations']:,} simulations). {kernel}"
     )
     if "goodness_of_fit" not in record.groups:
@@ -238,5 +238,5 @@ def the_test_of_fit(record: Record) -> Iterator[str]:
     if rejected.empty:
         yield f"The test did not reject the model {level} in any condition ({least})."
     else:
-        names = f"{listed([f'“{name}”' for name in rejected])}; " * (len(rejected) <= _MOST_NAMED)
+        names = f"{joined([f'“{name}”' for name in rejected])}; " * (len(rejected) <= _MOST_NAMED)
         yield f"The test rejected the model {level} in {len(rejected)} of {len(p_values)} conditions ({names}{least})."

@@ -9,7 +9,7 @@ from ..data.account import duration
 from ..inference.prior_record import upgraded
 from ..models.accounts import MODELS, PARTS
 from ..results.labels import ModelCard
-from ..words import in_words, listed, part_in_words
+from ..words import in_words, joined, part_in_words
 from .phrases import amount, named, number, physical, span, valued
 
 _BOUNDED = ("uniform", "log-uniform")
@@ -28,7 +28,7 @@ def the_model(card: ModelCard, subject: str = "The model", *, of_these_data: boo
     settings = card.settings
     yield f"{subject} was {_account_of(card)}."
     if parts := settings.get("parts"):
-        yield f"It was extended with {listed([_part(part, settings.get('own code', ())) for part in parts])}."
+        yield f"It was extended with {joined([_part(part, settings.get('own code', ())) for part in parts])}."
     if of_these_data and "step (h)" in settings:
         rows, columns = settings["lattice (rows, columns)"]
         spacing, step = amount(settings["lattice spacing (µm)"], "µm"), duration(60 * settings["step (h)"])
@@ -71,7 +71,7 @@ def the_priors(prior: Mapping[str, Any], card: ModelCard, whose: str = "The") ->
     for name, entry in upgraded(prior).items():
         family, words = _marginal(name, entry, card)
         families.setdefault(family, []).append(words)
-    lists = "; ".join(f"{family} for {listed(entries)}" for family, entries in families.items())
+    lists = "; ".join(f"{family} for {joined(entries)}" for family, entries in families.items())
     limited = not set(families) <= set(_BOUNDED)
     yield f"{whose} priors were {lists}{', within the values that the model allows' * limited}."
 
@@ -79,7 +79,7 @@ def the_priors(prior: Mapping[str, Any], card: ModelCard, whose: str = "The") ->
 def ranges(bounds: Mapping[str, Sequence[float]], card: ModelCard) -> str:
     """Each parameter with the ends of its range."""
     entries = ({"distribution": "uniform", "loc": low, "scale": high - low} for low, high in bounds.values())
-    return listed([_marginal(name, entry, card)[1] for name, entry in zip(bounds, entries, strict=True)])
+    return joined([_marginal(name, entry, card)[1] for name, entry in zip(bounds, entries, strict=True)])
 
 
 def _marginal(given: str, entry: Mapping[str, Any], card: ModelCard) -> tuple[str, str]:

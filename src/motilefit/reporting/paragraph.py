@@ -1,14 +1,14 @@
 """Write the methods paragraph of any result."""
 
-import html
 import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from .._printing import as_html
 from ..files import result_to_tree
 from ..references import cited_in
 from ..results.labels import versions
-from ..words import listed
+from ..words import joined
 from . import of_checks, of_choices, of_conditions, of_designs, of_fits, of_tracks
 from .record import Record
 
@@ -50,7 +50,7 @@ class Paragraphs(str):
         return str(self)
 
     def _repr_html_(self) -> str:
-        return "".join(f"<p>{html.escape(line)}</p>" for line in self.splitlines() if line)
+        return as_html(filter(None, self.splitlines()))
 
 
 def methods(result: Any) -> str:
@@ -101,6 +101,6 @@ def _the_software(records: list[Record], text: str) -> Iterator[str]:
 
     used = {package: name for package, name in _USED_IF_NAMED.items() if name in text} | _ALWAYS_USED
     libraries = [with_version(*entry) for entry in used.items() if any(entry[0] in own for own in found)]
-    yield f"The analysis used {with_version('motilefit', 'motilefit')}{f' with {listed(libraries)}' * bool(libraries)}."
+    yield f"The analysis used {with_version('motilefit', 'motilefit')}{f' with {joined(libraries)}' * bool(libraries)}."
     if seeds := list(dict.fromkeys(str(int(own.attributes["seed"])) for own in records if "seed" in own.attributes)):
-        yield f"The random {'seeds were' if seeds[1:] else 'seed was'} {listed(seeds)}."
+        yield f"The random {'seeds were' if seeds[1:] else 'seed was'} {joined(seeds)}."

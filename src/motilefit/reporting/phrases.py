@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.account import counted
 from ..results.labels import ModelCard
-from ..words import in_words, listed
+from ..words import in_words, joined
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -39,7 +39,7 @@ def percent(share: float) -> str:
 
 def named(names: Iterable[str], model: str = "") -> str:
     """A list of parameters or statistics in plain words."""
-    return listed([in_words(name, model=model) for name in names])
+    return joined([in_words(name, model=model) for name in names])
 
 
 def valued(values: Mapping[str, float], card: ModelCard, units: Mapping[str, str] | None = None) -> str:
@@ -49,7 +49,7 @@ def valued(values: Mapping[str, float], card: ModelCard, units: Mapping[str, str
     for given, value in values.items():
         name, factor = physical(given, card)
         entries.append(f"{in_words(name, model=card.name)} = {amount(value * factor, known.get(name, ''))}")
-    return listed(entries)
+    return joined(entries)
 
 
 def physical(name: str, card: ModelCard) -> tuple[str, float]:

@@ -51,11 +51,6 @@ def expect(bar: tqdm, count: float) -> None:
     bar.total = bar.n + round(count)
 
 
-def expect_at_least(bar: tqdm, count: float) -> None:
-    """Raise the total if it leaves no room for `count` more. This is for a step that does not know what follows it."""
-    bar.total = max(bar.total or 0, bar.n + round(count))
-
-
 @contextlib.contextmanager
 def _shared_screen() -> Iterator[Screen]:
     if outermost := _open[:1]:
@@ -68,10 +63,11 @@ def _shared_screen() -> Iterator[Screen]:
 class _Bar(tqdm):
     """tqdm counts and keeps the time, and the screen draws."""
 
+    desc: str
     monitor_interval = 0  # which would start a thread
 
     def __init__(self, screen: Screen, description: str, total: int | None, unit: str) -> None:
-        self.screen = screen
+        self.screen, self._first_description = screen, description
         options = {"delay": 1, "miniters": 1, "mininterval": 0.2, "dynamic_ncols": True, "gui": True}
         super().__init__(desc=description, total=total, unit=f" {unit}", file=sys.stderr, **options)
 
@@ -84,6 +80,8 @@ class _Bar(tqdm):
         if outer:
             outer[-1].n, outer[-1].total = outer[-1].n + self.n, (outer[-1].total or outer[-1].n) + self.n
         elif self.n:
+            if self.desc != self._first_description:  # the count is of all the stages, and not of the last
+                self.desc = "Finished"
             self.screen.finish(self._state())
 
     def _alike(self) -> list["_Bar"]:

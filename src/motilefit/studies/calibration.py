@@ -19,7 +19,7 @@ from ..pareto.problem import CalibrationProblem
 from ..results.labels import provenance
 from ..results.origin import extent_of
 from ..running.job import Job, Workers
-from ..running.progress import progress_bar
+from ..running.progress import expect, progress_bar
 from ..running.storage import PathLike
 
 _VALIDATION = 0.3
@@ -73,12 +73,15 @@ def calibrate(
         algorithm = NSGA2(pop_size=size, crossover=BlendCrossover(), mutation=GaussianMutation())
         card, problem.job = problem.runner.card, job
         job.identify("calibrate", problem.describe)
-        with progress_bar(card.name, runs * generations * size, show=progress) as problem.bar:
-            seeds = streams.child("runs").seeds(runs).tolist()
-            ended = [minimize(problem, algorithm, stop, seed=own_seed).algorithm for own_seed in seeds]
+        with progress_bar(card.name, show=progress, unit="candidates") as problem.bar:
+            ended: list[Any] = []
+            for own_seed in streams.child("runs").seeds(runs).tolist():
+                expect(problem.bar, (runs - len(ended)) * generations * size)  # a run may have ended early
+                ended.append(minimize(problem, algorithm, stop, seed=own_seed).algorithm)
             found = [one for run in ended for one in run.termination.validation_front]
             theta = np.array([one.X for one in found]).reshape(-1, problem.n_var)
-            scores = problem.score(theta, streams.child("fresh"))[:, 1]
+            expect(problem.bar, len(theta))
+            scores = problem.score(theta, streams.child("fresh"), problem.bar)[:, 1]
     measured = np.isfinite(scores).all(axis=1)
     if not measured.any():
         raise ValueError(

@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ import pandas as pd
 import xarray as xr
 
 from .._checks import whole_number
+from .._printing import Block, Printed
 from ..inference.choosing.candidates import FEWEST_DRAWS, NONE_FITS, Candidates, screening_draws
 from ..inference.choosing.misfit import misfit
 from ..inference.simulator import Simulator
@@ -131,7 +132,7 @@ def _name(models: Models) -> dict[str, ModelInterface]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ModelChoice:
+class ModelChoice(Printed):
     """What `choose_model` returns.
 
     Attributes
@@ -166,12 +167,19 @@ class ModelChoice:
         """Whether there are no probabilities, because the models do not fit."""
         return bool(self.probabilities.isna().all())
 
-    def __repr__(self) -> str:
+    def _blocks(self) -> Iterator[Block]:
         first = self.goodness_of_fit[["misfit", "misfit_error"]] if self.withheld else self.probabilities.to_frame()
         recognised = pd.Series(np.diag(self.confusion), self.confusion.index.to_list())
         table = first.assign(recognised=recognised, fit_p_value=self.goodness_of_fit["p_value"])
-        heading = "No model can be called probable. The least misfit comes first.\n" * self.withheld
-        return heading + table.to_string(float_format="{:.3f}".format)
+        if self.withheld:
+            yield "No model can be called probable. The least misfit comes first."
+        else:
+            yield f"The most probable of these models is {self.probabilities.index[0]}."
+        yield table.map("{:.3f}".format, na_action="ignore")
+        yield (
+            "recognised is the share of a model's own simulations that are given to it. A small fit_p_value means that "
+            "the test of fit rejects the model."
+        )
 
     def to_tree(self) -> xr.DataTree:
         variables = {

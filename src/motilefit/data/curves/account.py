@@ -26,6 +26,14 @@ def describe_wells(wells: Sequence[Curve]) -> list[str]:
     return lines
 
 
+def facts_of_well(well: Curve) -> dict[str, str]:
+    """Its times, the first and the last value of each measure, and the size of each profile."""
+    facts = {"times": f"{len(well.time)} from {well.time[0]:.4g} to {well.time[-1]:.4g} h"}
+    for name in well.measures:
+        facts[name] = "{:.4g} to {:.4g}".format(*well.series(name)[1][[0, -1]])
+    return facts | {f"profile of {name}": counted(len(well.position_um), "positions") for name in well.profiles}
+
+
 def describe_faults(faults: Faults) -> list[str]:
     lines = []
     if len(faults.spikes):

@@ -17,7 +17,7 @@ from ..exports.csv_files import write_csv
 from ..labels.labelled import Labelled, listed
 from ..labels.values import LabelValues
 from ..units import Duration, to_hours
-from .account import describe_faults, describe_wells
+from .account import describe_faults, describe_wells, facts_of_well
 from .batch import CurveBatch, design_of
 from .curve import Curve
 from .faults import Faults, find_faults
@@ -198,6 +198,10 @@ class Curves(Labelled):
     def __repr__(self) -> str:
         lines = describe_wells(self.wells) + self._described_labels() + describe_faults(self.faults)
         return "\n".join(lines + remarks(self.dropped, self.notes))
+
+    def _repr_html_(self) -> str:
+        facts = [facts_of_well(well) for well in self.wells]
+        return self._html(facts, describe_faults(self.faults) + remarks(self.dropped, self.notes))
 
 
 def _fingerprint(well: Curve, times: int) -> str:

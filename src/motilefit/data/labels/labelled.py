@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import pandas as pd
 
+from ..._printing import as_html
 from ..account import some_of
 from ..names import index_of
 from .values import LabelValues, as_text, dose_and_unit, tidy
@@ -159,6 +160,12 @@ class Labelled:
         labels = self.labels.loc[table[self.unit]].set_axis(table.index)
         place = table.columns.get_loc(after) + 1
         return pd.concat([table.iloc[:, :place], labels, table.iloc[:, place:]], axis=1)
+
+    def _html(self, facts: Sequence[Mapping[str, Any]], remarks: Sequence[str]) -> str:
+        """For a notebook: the first line of the printed account, and a row of labels and `facts` for each unit."""
+        labels = self.labels.astype(object).fillna("")
+        table = pd.concat([labels, pd.DataFrame(facts, labels.index)], axis=1)
+        return as_html([repr(self).partition("\n")[0], table, *map(str.strip, remarks)])
 
     def _described_labels(self) -> list[str]:
         """A line of the printed account for each label."""

@@ -10,7 +10,7 @@ from ..simulator import Simulator
 from ..widening import Problem
 from .curved import CurvedLikelihood
 from .linear import Linearisation
-from .rounds import settle
+from .rounds import USUAL_ROUNDS, settle
 from .scores import Normal, parameters_at
 
 _ROWS_A_TERM, _FEWEST_ROWS = 6, 400
@@ -34,6 +34,12 @@ class SyntheticFit(NamedTuple):
 def round_size(statistics: int, features: int) -> int:
     """The simulations that a linearisation needs."""
     return max(_ROWS_A_TERM * (statistics + features), _FEWEST_ROWS)
+
+
+def usual_cost(problem: Problem, chains: int) -> int:
+    """About how many simulations `fit_synthetic` will take, for the progress bar."""
+    size = round_size(len(problem.observed), len(problem.simulator.card.parameters))
+    return size * (USUAL_ROUNDS + _ROUNDS_FOR_SUMMARIES + chains)
 
 
 def fit_synthetic(problem: Problem, chains: int, draws: int, bar: tqdm, start: Normal | None = None) -> SyntheticFit:

@@ -14,6 +14,8 @@ _POWER = 0.3
 _WIDEST = 0.3
 _NARROWING = 0.7  # each round, until then
 _MOST_ROUNDS = 14
+#: For estimates of progress.
+USUAL_ROUNDS = 7
 #: In SDs of the region that was simulated. Further out its linearisation is not to be trusted.
 _LONGEST_STEP = 6.0
 _LEAST_DAMPING = 0.125

@@ -1,6 +1,7 @@
 """The motility profile of Read et al. (2016), and the other measures that are commonly reported for tracks."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..._checks import interval_level, number_from_zero, positive_number
+from ..._printing import Block, Printed
 from ...data.account import counted
 from ...data.track_batch import TrackBatch
 from ...data.tracks import Tracks
@@ -89,7 +91,7 @@ def displaced(tracks: Tracks, min_displacement: float) -> TrackBatch:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MotilityProfile:
+class MotilityProfile(Printed):
     """Each measure is worked out when it is first used. Steps across a gap give no speed and no turn.
 
     Attributes
@@ -232,16 +234,15 @@ class MotilityProfile:
     def _furth(self) -> furth.FurthFit:
         return furth.FurthFit(cut_at_wrong_links(self.batch))
 
-    def __repr__(self) -> str:
+    def _blocks(self) -> Iterator[Block]:
         removed = f", after min_displacement removed {self.dropped}" if self.dropped else ""
-        lines = [f"Motility profile of {len(self.batch.spans)} tracks{removed}"]
-        for name, units in (("speed", " µm/min"), ("turn_speed", " °/min"), ("meandering", "")):
-            values = getattr(self, name)
-            middle = f", median {np.median(values):.3g}{units}" if len(values) else ""
-            lines.append(f"  {name}: {len(values):,} values{middle}")
+        yield f"Motility profile of {counted(len(self.batch.spans), 'tracks')}{removed}:"
+        units = {"speed": "µm/min", "turn_speed": "°/min", "meandering": ""}
+        values = {name: pd.Series(getattr(self, name)) for name in units}
+        rows = [(len(values[name]), values[name].median(), units[name]) for name in units]
+        yield pd.DataFrame(rows, list(units), ["values", "median", "units"])
         if self.wrong_links:
-            lines.append(f"  Drift, tests and fits leave out {counted(self.wrong_links, 'jumps')}, as wrong links")
-        return "\n".join(lines)
+            yield f"Drift, tests and fits leave out {counted(self.wrong_links, 'jumps')}, as wrong links."
 
 
 def _ranks(values: pd.Series) -> pd.Series:

@@ -13,14 +13,14 @@ from ...abc.foreign import PyabcModel, squared_distances
 from ...abc.model import Model
 from ...inference.estimator.adjustment import adjust
 from ...inference.estimator.learning import squared_lengths
-from ...inference.pilot import Pilot
+from ...inference.pilot import Pilot, usual_cost_of_pilot
 from ...inference.simulator import Simulator
 from ...inference.widening import Problem, can_widen, pilot_alone
 from ...models.base import as_model
 from ...models.interface import ModelInterface
 from ...results.cautions import warn_of
 from ...running.job import Job, Workers
-from ...running.progress import progress_bar
+from ...running.progress import expect, progress_bar
 from ...running.seeds import Streams
 from ...running.storage import PathLike
 from .chains import Stage, Target, covariance_of, least_tolerance, random_walk, with_clones
@@ -114,9 +114,12 @@ def data_cloning(
         row = simulator.observe(observed)
         simulator.require_room(8 * chains * iterations * counts[-1])  # the last stage, if it is run again for longer
         job.identify("data_cloning", simulator.describe, data=row)
-        pilot = None
+        pilot, after_pilot = None, _START + _WALKS * (_AT_ONE_POINT + chains * iterations // 4)
+        after_pilot += _cost_of_stages(counts, chains, iterations)
         if distance is None or can_widen(simulator.model):
+            expect(bar, usual_cost_of_pilot(simulator, row, _PILOT) + after_pilot)
             (simulator, *_), pilot = pilot_alone(Problem(simulator, row, streams), prior, _PILOT, bar)
+        expect(bar, after_pilot)
         run = _Run(simulator, row, distance, pilot, streams, threads, bar)
         walks = run.lower_the_tolerance(chains, iterations // 4, counts[-1], final)
         stages = run.raise_the_clones(walks[-1], counts, iterations)
@@ -136,6 +139,11 @@ def data_cloning(
         result, cautions = build_estimate(simulator, row, walks, stages, streams, settings, threads, bar)
     warn_of(cautions)
     return result
+
+
+def _cost_of_stages(counts: Sequence[int], chains: int, iterations: int) -> int:
+    """About how many simulations these stages take if each mixes at the first attempt. The last is twice as long."""
+    return chains * iterations * (sum(counts) + counts[-1])
 
 
 def _simulator_of(model: Clonable, statistics: Any, prior: Any, observed: Any, job: Job) -> Simulator:
@@ -222,9 +230,12 @@ class _Run:
     def raise_the_clones(self, last: Stage, counts: Sequence[int], iterations: int) -> list[Stage]:
         """A stage for each number of clones. One that mixes badly is run again, up to three times and for longer."""
         centre, stages = self._adjusted_centre(last), []
-        for clones in counts:
-            steps = iterations * (2 if clones == counts[-1] else 1)
+        for place, clones in enumerate(counts):
+            steps, chains = iterations * (2 if clones == counts[-1] else 1), len(last.theta)
             for attempt, length in enumerate((steps, 4 * steps, 4 * steps, 4 * steps)):
+                expect(
+                    self.bar, _cost_of_stages(counts[place:], chains, iterations) + chains * clones * (length - steps)
+                )
                 own = self.streams.child("clones", clones, length + max(attempt - 1, 0))
                 last = with_clones(self.target, last, centre, self.covariance, clones, length, own)
                 if trouble_with(last) is None:

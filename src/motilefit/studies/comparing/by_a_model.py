@@ -12,7 +12,7 @@ from tqdm import tqdm
 from ...inference.hierarchy.interface import Hierarchy, Populations, Roles
 from ...inference.hierarchy.normal import NormalHierarchy, scales_of
 from ...inference.simulator import Simulator
-from ...inference.synthetic.posterior import fit_synthetic
+from ...inference.synthetic.posterior import fit_synthetic, usual_cost
 from ...inference.widening import Problem, edges_named, fit_with_widening
 from ...models.defaults import default_model_for_all
 from ...models.interface import ModelInterface
@@ -21,6 +21,7 @@ from ...results.goodness import goodness
 from ...results.posterior import PRIOR_DRAWS
 from ...results.replicates import with_labels
 from ...running.job import Job
+from ...running.progress import expect
 from ..fitting.chains import Effort
 from ..fitting.plate_result import plate_cautions, plate_settings, sampler_settings
 from ..fitting.plates import fit_plates
@@ -132,6 +133,7 @@ def _fit_each(
         Problem(simulator, simulator.observe(movie), streams.child("movie", name))
         for simulator, (name, movie) in zip(simulators, movies.items(), strict=True)
     ]
+    expect(fitting.bar, sum(usual_cost(problem, CHAINS) + _PREDICTIONS for problem in problems))
     draws = [fit_synthetic(problem, CHAINS, _DRAWS_OF_A_MOVIE, fitting.bar).theta for problem in problems]
     prior_draws = prior.sample(PRIOR_DRAWS, streams.child("prior").generator())
     of_movies = [limits_of(theta, prior_draws, prior.bounds) for theta in draws]

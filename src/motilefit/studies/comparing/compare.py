@@ -103,7 +103,7 @@ def compare_conditions(
         if not are_tracks:
             findings = fit_wells(groups, None if model is None else as_model(model), fitting)
         elif model is None:
-            findings = measure_tracks(groups, cue, job.streams)
+            findings = measure_tracks(groups, cue, job.streams, progress=progress)
         else:
             findings = fit_movies(groups, as_model(model), fitting)
     return comparison(groups, findings, cautions, job.streams)

@@ -13,6 +13,7 @@ from ...inference.hierarchy.estimates import Measured, pool_measured
 from ...models.interface import Scale
 from ...results.labels import ModelCard
 from ...results.replicates import with_labels
+from ...running.progress import progress_bar
 from ...running.seeds import Streams
 from ...stats.measures.profile import MotilityProfile, motility_profile
 from ...stats.measures.summary import summarise_profile
@@ -54,12 +55,16 @@ def movies_of(conditions: Conditions) -> Movies:
     return Movies(tracks, labels.iloc[[own[0] for own in members]].set_axis(names))
 
 
-def measure_tracks(conditions: Conditions, cue: dict[str, Any], streams: Streams) -> Findings:
+def measure_tracks(conditions: Conditions, cue: dict[str, Any], streams: Streams, *, progress: bool) -> Findings:
     """`cue` has the `direction` or `towards` of `motility_profile`."""
     movies = movies_of(conditions)
     profiles = [motility_profile(tracks, **cue) for tracks in movies.tracks]
     columns = ["quantity", "estimate", "low", "high", "units"]
-    tables = [pd.DataFrame(summarise_profile(profile, _LEVEL), columns=columns) for profile in profiles]
+    tables = []
+    with progress_bar("Measuring", len(profiles), show=progress, unit="movies") as bar:
+        for profile in profiles:
+            tables.append(pd.DataFrame(summarise_profile(profile, _LEVEL), columns=columns))
+            bar.update()
     table = pd.concat(tables, keys=range(len(tables)), names=["movie", "row"]).reset_index()
     counts = np.array([len(profile.batch.spans) for profile in profiles])
     grouping = grouping_of(movies.labels)

@@ -15,7 +15,7 @@ from pymoo.optimize import minimize
 from ..._checks import whole_number
 from ...results.labels import provenance
 from ...running.job import Job, Workers
-from ...running.progress import progress_bar
+from ...running.progress import expect, progress_bar
 from ...running.storage import PathLike, stamp
 from .assay import AssayDesign
 from .problem import DesignProblem
@@ -77,13 +77,18 @@ def optimise_design(
         seed = int(problem.streams.child("search").generator().integers(2**31))
         # Wide steps: the variables are few levels each, and pymoo's defaults would seldom leave a level.
         search = NSGA2(population, sampling=LHS(), crossover=UX(), mutation=PM(prob=1.0, eta=3))
+        # A design that the search meets again is not simulated again, so this is the most that there can be.
+        expect(bar, population * generations * (2 if options.get("precision") else 1) + _FINALISTS)
         minimize(problem, search, ("n_gen", generations), seed=seed)
         if options.get("precision"):
             # The cheapest design is the answer, and NSGA-II gives one end of its front little attention.
             cheaper = copy.copy(problem)
             cheaper.bar, cheaper.limits = bar, problem.limits | {"cost": _tried(problem)["cost"].iloc[0]}
             minimize(cheaper, search, ("n_gen", generations), seed=seed + 1)
-        table = problem.score(_replicated(problem, _finalists(problem)), fresh=True)
+        finalists = _finalists(problem)
+        bar.set_description_str("Scoring the best designs", refresh=False)
+        expect(bar, len(finalists))
+        table = problem.score(_replicated(problem, finalists), fresh=True)
     if not (met := problem.shortfall(table) == 0).any():
         best = table[list(problem.limits)].iloc[problem.shortfall(table).argmin()].round(4).to_dict()
         raise ValueError(f"No design was found within {problem.limits}; the nearest has {best}. Widen the ranges.")

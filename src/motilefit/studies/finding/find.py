@@ -7,7 +7,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ...inference.simulator import Simulator
-from ...inference.synthetic.posterior import fit_synthetic
+from ...inference.synthetic.posterior import fit_synthetic, usual_cost
 from ...inference.widening import Problem
 from ...models.base import as_model
 from ...models.defaults import default_model
@@ -18,7 +18,7 @@ from ...results.labels import ModelCard
 from ...results.origin import extent_of
 from ...results.posterior import PRIOR_DRAWS, assemble, common_groups
 from ...running.job import Job, Workers
-from ...running.progress import progress_bar
+from ...running.progress import expect, progress_bar
 from ..fitting.fit import fit
 from .evidence import PRIOR_PROBABILITY
 from .misfit import about_misfit, misfit_effects
@@ -88,9 +88,12 @@ def find_model(
         raise TypeError(f"parts must be a list, such as [mf.parts.Bias()], but it is {parts!r:.80}.")
     with Job(seed, workers) as job, progress_bar("Fitting all parts", show=progress) as bar:
         needs = find_parts(data, start, start.parts_to_try(data) if parts is None else parts, job, bar)
-        posterior = None if start.replicates_vary(data) else _posterior(data, needs, job, bar)
-    if posterior is None:
-        posterior = fit(needs.model, data, seed=job.streams.seed, workers=workers, progress=progress)
+        bar.set_description_str("Fitting the model", refresh=False)
+        if start.replicates_vary(data):
+            expect(bar, 0)  # the fit adds its own total
+            posterior = fit(needs.model, data, seed=job.streams.seed, workers=workers, progress=progress)
+        else:
+            posterior = _posterior(data, needs, job, bar)
     probabilities = needs.probabilities.copy()
     if parts is None:  # a usual part is not tried if the base has it already, or if these data could not show it
         present = [part["name"] for part in start.settings().get("parts", ())]
@@ -108,11 +111,12 @@ def _base_for(data: Any, base: ModelInterface | None, cell_diameter: float | Non
 
 
 def _posterior(data: Any, needs: Needs, job: Job, bar: tqdm) -> Any:
-    bar.set_description_str("Fitting the model", refresh=False)
     simulator = Simulator(needs.model, needs.statistics, None, data, job=job)
     card, layout, prior, streams = simulator.card, simulator.layout, simulator.prior, job.streams
     observed = simulator.observe(data)
-    fitted = fit_synthetic(Problem(simulator, observed, streams), _CHAINS, _DRAWS, bar, needs.region)
+    problem = Problem(simulator, observed, streams)
+    expect(bar, usual_cost(problem, _CHAINS) + _CHAINS * _DRAWS)
+    fitted = fit_synthetic(problem, _CHAINS, _DRAWS, bar, needs.region)
     predicted = simulator.predict(np.concatenate(fitted.theta), streams, workers=simulator.threads, bar=bar)
     prior_draws = prior.sample(PRIOR_DRAWS, streams.child("prior").generator())
     test = goodness(layout, observed, predicted)

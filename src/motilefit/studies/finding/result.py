@@ -1,11 +1,13 @@
 """What `find_model` found."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
 import pandas as pd
 import xarray as xr
 
+from ..._printing import Block, Printed
 from ...models.interface import ModelInterface
 from ...results.goodness import Goodness
 from ...results.labels import ModelCard
@@ -19,7 +21,7 @@ KIND = "found_model"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FoundModel:
+class FoundModel(Printed):
     """The result of `find_model`. It prints an account of itself, and `motilefit.save` stores it.
 
     Attributes
@@ -55,20 +57,18 @@ class FoundModel:
     def _groups(self) -> dict[str, xr.Dataset]:
         return {name: group.to_dataset() for name, group in to_tree(self.posterior).children.items()}
 
-    def __repr__(self) -> str:
+    def _blocks(self) -> Iterator[Block]:
         name, groups = ModelCard.from_json(self.posterior.attrs["model"]).name, self._groups
-        parts = ", ".join(f"{part} {p:.2f}" for part, p in self.parts.sort_values(ascending=False).items())
-        passes = (
-            f"The model passes the test of fit (p = {Goodness.from_dataset(groups['goodness_of_fit']).p_value:.2g})."
-        )
-        paragraphs = [
-            f"The model for these data is {name}.",
-            f"The probability that each part is needed: {parts}." if parts else "No parts were tried.",
-            "Estimates with 95% intervals:\n"
-            + summary(self.posterior).to_string(index=False, float_format="{:.3g}".format),
-            next(about_misfit(groups), passes),
-        ]
-        return "\n\n".join(paragraphs)
+        p_value = Goodness.from_dataset(groups["goodness_of_fit"]).p_value
+        yield f"The best model that was found for these data is {name}."
+        yield next(about_misfit(groups), f"The model passes the test of fit (p = {p_value:.2g}).")
+        if self.parts.empty:
+            yield "No parts were tried."
+        else:
+            yield "The probability that each part is needed:"
+            yield self.parts.sort_values(ascending=False).map("{:.2f}".format).to_frame("probability")
+        yield "Estimates with 95% intervals:"
+        yield summary(self.posterior)
 
     def to_tree(self) -> xr.DataTree:
         attributes = {**self.posterior.attrs, **stamp(KIND)}

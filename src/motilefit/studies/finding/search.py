@@ -11,10 +11,11 @@ from ...inference.prior import Prior, prior_of
 from ...inference.simulator import Simulator
 from ...inference.synthetic.linear import Linearisation
 from ...inference.synthetic.posterior import round_size
-from ...inference.synthetic.rounds import settle
+from ...inference.synthetic.rounds import USUAL_ROUNDS, settle
 from ...inference.synthetic.scores import Normal, parameters_at
 from ...models.interface import ModelInterface
 from ...running.job import Job
+from ...running.progress import expect
 from ...running.seeds import Streams
 from .evidence import Evidence, in_use
 from .switched import Switched
@@ -62,6 +63,7 @@ class Search:
             return self._joined(residuals, np.zeros(self.parts, bool))[:, : 1 + len(self.owners)]
 
         self.bar.set_description_str("Fitting all parts", refresh=False)
+        self._expect(rounds=USUAL_ROUNDS)
         return settle(linearise, self.size, Normal.standard(len(self.owners)), self.streams.child("whole"))
 
     def weigh(self, region: Normal) -> Evidence:
@@ -70,6 +72,7 @@ class Search:
         All subsets are measured against one noise, which allows for the misfit that even all the parts leave.
         """
         self.bar.set_description_str("Switching parts", refresh=False)
+        self._expect(rounds=0)
         fits = self._linearised(region, self.streams.child("noise"))
         evidence = self._screened(fits, region, self.streams.child("screen"))
         scores, switches = np.empty((0, len(self.owners))), np.empty((0, self.parts), bool)
@@ -87,6 +90,11 @@ class Search:
                 residuals.append(fit.refitted(features[kept], rows[number][kept]))
             evidence = Evidence(self._joined(residuals, ~needed), self.owners, needed, len(self.units))
         return evidence
+
+    def _expect(self, rounds: int) -> None:
+        """Tell the progress bar that these rounds of the whole model are left, and then all of `weigh`."""
+        each = self.size * (rounds + 1 + _TABLES * _ROUNDS_A_TABLE) + _ROWS_TO_SCREEN * self.parts
+        expect(self.bar, each * len(self.units))
 
     def _table(self, evidence: Evidence, generator: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Scores and switches for some of the plausible subsets, each about its own best parameters."""

@@ -1,5 +1,6 @@
 """Do cells differ from each other, or do short tracks only make it look so?"""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ import xarray as xr
 from tqdm import tqdm
 
 from ..._checks import whole_number
+from ..._printing import Block, Printed
 from ...data.tracks import Tracks
 from ...results.labels import ModelCard, provenance
 from ...results.origin import extent_of
@@ -125,7 +127,7 @@ def _compare_distributions(
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Heterogeneity:
+class Heterogeneity(Printed):
     """What `heterogeneity` returns. `data` holds every simulated share and KS distance."""
 
     data: xr.Dataset
@@ -154,12 +156,14 @@ class Heterogeneity:
         table = self.data[["pooled_ks", "median_ks"]].to_dataframe(["measure", "distribution", "fit", "dataset"])
         return table.dropna().groupby(["measure", "distribution"]).median().sort_values(["measure", "median_ks"])
 
-    def __repr__(self) -> str:
+    def _blocks(self) -> Iterator[Block]:
         verdict = "Cells differ" if self.p_value <= 0.05 else "There is no evidence that cells differ"
-        tables = [
-            table.to_string(float_format="{:.3f}".format) for table in (self.tests, self.distributions) if len(table)
-        ]
-        return "\n\n".join([f"{verdict} (p = {self.p_value:.2g}).", *tables])
+        yield f"{verdict} (p = {self.p_value:.2g})."
+        yield "The share of the variance that lies between tracks, in the data and if the cells were identical:"
+        yield self.tests
+        if len(self.distributions):
+            yield "The KS distance of each fitted distribution from the pooled values, and from the tracks' medians:"
+            yield self.distributions
 
     def to_tree(self) -> xr.DataTree:
         return xr.DataTree(self.data)

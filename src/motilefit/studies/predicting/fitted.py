@@ -10,6 +10,7 @@ import xarray as xr
 
 from ..._checks import whole_number
 from ...data.assay import Assay
+from ...data.plate import Plate
 from ...data.wells import Well
 from ...inference.hierarchy.interface import Population
 from ...inference.hierarchy.normal import new_replicates
@@ -58,6 +59,10 @@ class Fitted:
         _require_same_model(self.card, self.model)
         self.streams = Streams.from_seed(int(self.tree.attrs["seed"]) if seed is None else seed).child(purpose)
         self._each = math.ceil(whole_number(draws, "draws", least=20) / self.group.sizes["chain"])
+
+    def cost(self, observed: Any) -> int:
+        """How many simulations it takes to run each well, or other data as a whole, once at each draw."""
+        return self._each * self.group.sizes["chain"] * (len(observed.names) if isinstance(observed, Plate) else 1)
 
     def record(self, settings: dict[str, Any]) -> dict[str, Any]:
         """The attributes that say how a result was made from the posterior."""

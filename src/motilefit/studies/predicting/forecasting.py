@@ -75,7 +75,7 @@ def forecast(
     fitted = Fitted(posterior, observed, model, draws, seed, "forecast")
     limit, unusable = to_hours(horizon, "horizon"), observed.unusable()
     rows = {}
-    with progress_bar("Forecasting", show=progress) as bar:
+    with progress_bar("Forecasting", fitted.cost(observed), show=progress) as bar:
         for well, source in fitted.wells(observed):
             watched = _of_curves(well) if isinstance(well, Curves) else _of_positions(well)
             if not watched.events or well.names[0] in unusable:

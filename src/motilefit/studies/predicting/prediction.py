@@ -72,7 +72,7 @@ def predict(
     >>> predict(posterior, wells, statistics=["cell_count"], times=["48 h"]).posterior_predictive  # doctest: +SKIP
     """
     fitted = Fitted(posterior, observed, model, draws, seed, "predict")
-    with progress_bar("Predicting", show=progress) as bar:
+    with progress_bar("Predicting", fitted.cost(observed), show=progress) as bar:
         if isinstance(observed, Assay):
             predicted, seen = _by_well(fitted, observed, statistics, _hours(times), workers, bar)
         elif isinstance(observed, Curves):
