@@ -26,12 +26,12 @@ def client():
 @pytest.fixture
 def sent(monkeypatch):
     """The rows in each batch that came back from the cluster."""
-    counts, send = [], _cluster.Shipment.run
+    counts, send = [], _cluster.RemoteFunction.run
 
     def counted(shipment, arguments, deliver):
         send(shipment, arguments, lambda part, rows: (counts.append(len(rows)), deliver(part, rows)))
 
-    monkeypatch.setattr(_cluster.Shipment, "run", counted)
+    monkeypatch.setattr(_cluster.RemoteFunction, "run", counted)
     return counts
 
 

@@ -12,7 +12,7 @@ from .._printing import Block, Printed
 from ..data.account import counted
 from ..results.labels import ModelCard
 from ..results.posterior import to_arviz
-from ..running.storage import stamp
+from ..running.storage import stamp, without_stamp
 from ..words import in_words, joined
 
 KIND = "front"
@@ -111,7 +111,7 @@ class Front(Printed):
         def frame(group: str) -> pd.DataFrame:
             return pd.DataFrame({name: values.to_numpy() for name, values in tree[group].data_vars.items()})
 
-        attrs = {str(name): value for name, value in tree.attrs.items() if name not in stamp(KIND)}
+        attrs = without_stamp(tree.attrs)
         parameters = frame("pareto_front")[list(ModelCard.from_json(attrs["model"]).parameters)]
         noise = frame("sampling_noise").set_axis(tree["sampling_noise"]["level"].to_numpy().tolist()).T
         return cls(

@@ -89,8 +89,8 @@ def _calibration(records: Mapping[str, Record]) -> Iterator[str]:
     """Fronts can be compared only if they share their data and objectives, but their searches may differ."""
     first = next(iter(records.values()))
     settings, front, design = first.settings, Front.from_tree(first.tree), first.card.design
-    # A walk may be calibrated on another number of movies than it simulates.
-    yield from the_data(first, {"dimensions": design["dimensions"]} if "dimensions" in design else design)
+    # A walk may be calibrated on another number of movies than it simulates, and the intervals count its own.
+    yield from the_data(first, {name: value for name, value in design.items() if name != "frame intervals (min)"})
     if settings["min_displacement"]:
         least = amount(settings["min_displacement"], "µm")
         yield f"Real and simulated tracks with a net displacement under {least} were left out."

@@ -20,8 +20,13 @@ def the_data(record: Record, design: Extent | None = None) -> Iterator[str]:
 
 def experiment(extents: Sequence[Extent]) -> str:
     """Data sets of one kind, taken together. Those of a kind that is not built in have no words."""
-    for mark, describe in (("image times (h)", _positions), ("measures", _curves), ("dimensions", _tracks)):
-        if all(mark in extent for extent in extents):
+    kinds = {
+        _positions: {"number of wells", "image times (h)"},
+        _curves: {"number of wells", "measures"},
+        _tracks: {"dimensions", "min_displacement"},
+    }
+    for describe, aspects in kinds.items():
+        if all(aspects <= extent.keys() for extent in extents):
             return describe(extents)
     return ""
 

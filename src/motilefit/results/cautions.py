@@ -38,6 +38,7 @@ class Limits(NamedTuple):
 
 
 def limits_of(draws: np.ndarray, prior_draws: np.ndarray, bounds: np.ndarray, *, margin: float = _AT_EDGE) -> Limits:
+    """Compare a posterior with its prior. It is against an edge if its 95% interval ends within `margin` of it."""
     low, middle, high = np.quantile(draws.reshape(-1, len(bounds)), [0.025, 0.5, 0.975], axis=0)
     left = (high - low) / np.ptp(np.quantile(prior_draws, [0.025, 0.975], axis=0), axis=0)
     # A long tail on one side must not make the other side seem close to its edge.
@@ -59,8 +60,9 @@ def interval_of(draws: np.ndarray, level: float, of_wells: np.ndarray | None = N
 
 
 def limits_of_population(population: Limits, replicates: Sequence[Limits]) -> Limits:
-    """A population of few replicates has long tails, which may reach an edge that limits none of them.
+    """Where the prior limits a population, judged mostly by its replicates' own posteriors.
 
+    A population of few replicates has long tails, which may reach an edge that limits none of them.
     Many replicates that each say little may inform it together, unless each leaves the prior nearly untouched.
     """
     usual = np.median([each.left for each in replicates], axis=0)
@@ -73,17 +75,18 @@ def limits_of_population(population: Limits, replicates: Sequence[Limits]) -> Li
 def cautions_about(
     card: ModelCard, draws: np.ndarray, limits: Limits, test: Goodness, others: Sequence[str] = ()
 ) -> list[str]:
-    """Everything to say of (chain, draw, parameter) values. `others` are what only their method can know."""
+    """All cautions about (chain, draw, parameter) draws. `others` are those that the method of fitting raised."""
     return [*_about_goodness(test), *others, *about_chains(card, draws), *about_parameters(card, limits)]
 
 
 def warn_of(cautions: Sequence[str], *, stacklevel: int = 3) -> None:
-    """By default the warnings point at the call of the function that calls this."""
+    """Raise a `FitWarning` for each caution. By default they point at the line that called this function's caller."""
     for caution in cautions:
         warnings.warn(caution, FitWarning, stacklevel=stacklevel)
 
 
 def about_parameters(card: ModelCard, limits: Limits) -> Iterator[str]:
+    """A caution for each parameter that the data do not inform, or that lies against an edge of its prior."""
     for index, parameter in enumerate(card.parameters):
         rates = {name: rate for name, rate in card.rates.items() if rate.parameter == parameter}
         name = parameter + "".join(f" ({rate})" for rate in rates)
@@ -125,7 +128,7 @@ def about_ridges(card: ModelCard, draws: np.ndarray, limits: Limits) -> tuple[Li
 
 
 def about_chains(card: ModelCard, draws: np.ndarray) -> Iterator[str]:
-    """By Gelman and Rubin's R-hat."""
+    """A caution if the chains disagree, as judged by Gelman and Rubin's R-hat."""
     if len(draws) > 1:
         between, within = draws.mean(axis=1).var(axis=0, ddof=1), draws.var(axis=1).mean(axis=0)
         if apart := np.array(card.parameters)[within + between > _MOST_R_HAT**2 * within].tolist():

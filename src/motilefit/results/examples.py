@@ -26,7 +26,7 @@ _NAMED_TUPLES: dict[str, Any] = {kind.__name__: kind for kind in (Movie, Snapsho
 
 
 class Examples(NamedTuple):
-    """`values` has, for each statistic, a row for each of the `replicates`."""
+    """Some simulated `replicates`, and the `values` of each statistic, with a row for each replicate."""
 
     replicates: Sequence[Any] = ()
     values: Mapping[str, np.ndarray] = {}
@@ -52,13 +52,14 @@ class Examples(NamedTuple):
             raise ValueError(edited_message(edited))
 
     def _holds(self, statistic: Statistic) -> bool:
+        """Whether a statistic gives the stored values for the replicates."""
         if not isinstance(statistic, UserStatistic):
             return False
         found, stored = _measured(statistic, self.replicates), self.values[statistic.name]
         return found.shape == stored.shape and bool(agree(found, stored).all())
 
     def to_dataset(self) -> xr.Dataset:
-        """It is empty if the replicates are of a user's own class, which a file cannot hold."""
+        """The examples as a file holds them. There are none if the replicates are of a user's own class."""
         arrays: _Arrays = defaultdict(list)
         with contextlib.suppress(TypeError):
             outline = json.dumps(_outline({"replicates": list(self.replicates), "values": dict(self.values)}, arrays))

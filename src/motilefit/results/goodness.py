@@ -14,7 +14,10 @@ _RIDGE = 0.01  # of each variance, which keeps near-duplicates among the statist
 
 
 class Goodness(NamedTuple):
-    """`p_values` allow for the number of tests, so the least of them is the test of the model as a whole."""
+    """The test of fit, for each statistic and then for all together.
+
+    The `p_values` allow for the number of tests, so the least of them is the test of the model as a whole.
+    """
 
     names: list[str]
     p_values: np.ndarray

@@ -93,7 +93,7 @@ class ModelCard(NamedTuple):
 
 
 def _agrees(found: Any, expected: Any) -> bool:
-    """What varies from one simulation to the next is expected as {"from": ..., "to": ...}."""
+    """Whether data match one aspect of a design. One that varies between simulations is a {"from": ..., "to": ...}."""
     if isinstance(expected, dict) and found is not None:
         return expected["from"] <= found <= expected["to"]
     return found == expected

@@ -18,13 +18,14 @@ def extent_of(data: Any) -> dict[str, Any]:
 
 def origin_of(tree: xr.DataTree) -> dict[str, str]:
     """An attribute with a result's own attributes, its test of fit, and the labels of its groups, but no draws."""
+    if "motilefit_kind" not in tree.attrs:  # the checks also take posteriors from other programs
+        return {}
     groups = {name: group.to_dataset().drop_dims(_SAMPLES, errors="ignore") for name, group in tree.children.items()}
     outline = {
         name: (group if name == "goodness_of_fit" else group.drop_vars(group.data_vars)).drop_attrs().to_dict()
         for name, group in groups.items()
     }
-    is_ours = "motilefit_kind" in tree.attrs  # the checks also take posteriors from other sources
-    return {"origin": to_json({"attributes": dict(tree.attrs), "groups": outline})} if is_ours else {}
+    return {"origin": to_json({"attributes": dict(tree.attrs), "groups": outline})}
 
 
 def tree_of_origin(text: str) -> xr.DataTree:

@@ -7,7 +7,7 @@ import numpy as np
 
 
 class Particles(NamedTuple):
-    """The outcome of one independent run."""
+    """The weighted draws of one independent run, after and before adjustment, with their distances from the data."""
 
     theta: np.ndarray
     unadjusted: np.ndarray
@@ -31,6 +31,6 @@ def resample(chains: Sequence[Particles], generator: np.random.Generator, draws:
 
 def systematic_rows(weights: np.ndarray, count: int, generator: np.random.Generator) -> np.ndarray:
     """Systematic resampling. The copies of a row stay next to each other, where an ESS sees them as autocorrelation."""
-    ladder = np.cumsum(weights)
-    rungs = (np.arange(count) + generator.random()) / count
-    return np.searchsorted(ladder / ladder[-1], rungs, side="right")
+    cumulative = np.cumsum(weights)
+    evenly_spaced = (np.arange(count) + generator.random()) / count
+    return np.searchsorted(cumulative / cumulative[-1], evenly_spaced, side="right")

@@ -128,7 +128,7 @@ def import_arviz() -> Any:
 
 
 def to_arviz(tree: xr.DataTree) -> Any:
-    """ArviZ 1 works on the tree itself, and 0.23 on its own InferenceData."""
+    """A result in the installed ArviZ's form: the tree itself under ArviZ 1, and an InferenceData under 0.23."""
     arviz = import_arviz()
     if not arviz.__version__.startswith("0."):
         return tree

@@ -43,7 +43,7 @@ class _Index(NamedTuple):
 
 
 class Checkpoint:
-    """Making one takes the folder for this process, until `close`.
+    """A job's folder of finished work. It is locked against other processes until `close`.
 
     Attributes
     ----------
@@ -71,7 +71,7 @@ class Checkpoint:
         except BaseException:
             self._lock.release()
             raise
-        self._unproven = False
+        self._may_be_of_another_job = False
         self._results = functools.lru_cache(2)(lambda number: _read(self._files[number])["results"].to_numpy())
         self._unsaved: deque[tuple[str, np.ndarray, np.ndarray]] = deque()
         # Saves have a thread of their own, where they hold up no work and Ctrl-C cannot cut them short.
@@ -109,7 +109,7 @@ class Checkpoint:
         if changed := [key for key in self.identity if identity.get(key) != self.identity[key]]:
             key = changed[0]
             self.refuse(f"{key} ({self.identity[key]}, and now {identity[key]})" if key in ("job", "seed") else key)
-        self._unproven = bool(self.identity) and len(self.identity) < len(identity)
+        self._may_be_of_another_job = bool(self.identity) and len(self.identity) < len(identity)
         self.identity = identity
 
     def refuse(self, aspect: str) -> NoReturn:
@@ -137,9 +137,9 @@ class Checkpoint:
             place = np.minimum(index.keys.searchsorted(wanted), len(index.keys) - 1)
             file = np.where(index.keys[place] == wanted, index.file[place], -1)
         # Progress of format 1 is known to be this job's only if it holds some of the first rows that the job needs.
-        if self._unproven and (file < 0).all():
+        if self._may_be_of_another_job and (file < 0).all():
             self.refuse("model, prior, set of statistics or version of motilefit")
-        self._unproven = False
+        self._may_be_of_another_job = False
         for number in np.unique(file[file >= 0]).tolist():
             here = np.flatnonzero(file == number)
             rows[here] = self._results(number)[self._index[task].row[place[here]]]

@@ -24,7 +24,7 @@ from .threads import run_in_batches
 if TYPE_CHECKING:
     from distributed import Client
 
-    from .cluster import Shipment
+    from .cluster import RemoteFunction
 
 Workers: TypeAlias = "int | Client | None"
 _EDITED = "version of the model or its statistics, which gave other numbers for the same seeds"
@@ -43,7 +43,9 @@ class Task(NamedTuple):
 
 
 class Job:
-    """With a `checkpoint`, use it in a `with` block and call `identify` before any work.
+    """Runs tasks on threads or on a cluster, and keeps their results in a checkpoint if it has one.
+
+    With a `checkpoint`, use it in a `with` block and call `identify` before any work.
 
     Attributes
     ----------
@@ -56,7 +58,7 @@ class Job:
         self.threads = None if workers is None or self._client is not None else whole_number(workers, "workers")
         self._numbers = itertools.count()
         self._checked: set[str] = set()
-        self._shipments: dict[str, Shipment] = {}
+        self._remote_functions: dict[str, RemoteFunction] = {}
         self._checkpoint = None if checkpoint is None else Checkpoint(checkpoint)
         if seed is None and self._checkpoint is not None and self._checkpoint.identity:
             self.streams = Streams(int(self._checkpoint.identity["seed"]))
@@ -65,8 +67,8 @@ class Job:
         return self
 
     def __exit__(self, *error: object) -> None:
-        """Work that comes later runs on this computer, and is not kept."""
-        checkpoint, self._checkpoint, self._client, self._shipments = self._checkpoint, None, None, {}
+        """Release the cluster and the checkpoint. Work that comes later runs on this computer, and is not kept."""
+        checkpoint, self._checkpoint, self._client, self._remote_functions = self._checkpoint, None, None, {}
         if checkpoint is not None:
             checkpoint.close()
 
@@ -87,6 +89,7 @@ class Job:
             self._checkpoint.claim({"job": name, "seed": str(self.streams.seed), **digests})
 
     def run(self, task: Task, *arguments: np.ndarray, threads: int, bar: tqdm | None = None) -> np.ndarray:
+        """The task's result for each row of the arguments. Rows that the checkpoint holds are not computed again."""
         rows, checkpoint = np.empty((len(arguments[0]), task.width)), self._checkpoint
         if checkpoint is None:
             self._compute(task, arguments, rows.__setitem__, threads, bar)
@@ -108,6 +111,7 @@ class Job:
     def _require_same_results(
         self, checkpoint: Checkpoint, task: Task, arguments: Sequence[np.ndarray], keys: np.ndarray, threads: int
     ) -> None:
+        """Compute a few of the checkpoint's rows again, and refuse the checkpoint if they now differ."""
         if (sample := checkpoint.sample(name := digest(task.label))) is not None:
             if sample[0].shape[1] != keys.shape[1] or sample[1].shape[1] != task.width:
                 checkpoint.refuse(_EDITED)
@@ -119,12 +123,12 @@ class Job:
                 inputs, stored = _from_bytes(sample[0], arguments), sample[1]
             if not len(stored):
                 return
-            if not self._gives(task, inputs, stored, threads):
+            if not self._reproduces(task, inputs, stored, threads):
                 checkpoint.refuse(_EDITED)
         self._checked.add(name)
 
-    def _gives(self, task: Task, inputs: Sequence[np.ndarray], stored: np.ndarray, threads: int) -> bool:
-        """A cluster may round differently from this computer, and either may have computed a row."""
+    def _reproduces(self, task: Task, inputs: Sequence[np.ndarray], stored: np.ndarray, threads: int) -> bool:
+        """Whether the task gives the stored rows, here or on the cluster. The two may round differently."""
         found = np.empty_like(stored)
 
         def here(part: slice) -> None:
@@ -133,7 +137,7 @@ class Job:
         run_in_batches(here, len(found), workers=threads, largest=task.largest)
         same = agree(found, stored).all(axis=1)
         if self._client is not None and not same.all():
-            self._shipment(task).run(inputs, found.__setitem__)
+            self._on_cluster(task).run(inputs, found.__setitem__)
             same |= agree(found, stored).all(axis=1)
         return bool(same.all())
 
@@ -148,7 +152,7 @@ class Job:
         def here(part: slice) -> None:
             deliver(part, task.function(*(argument[part] for argument in arguments)))
 
-        def from_afar(part: slice, values: np.ndarray) -> None:
+        def from_cluster(part: slice, values: np.ndarray) -> None:
             deliver(part, values)
             if bar is not None:
                 bar.update(len(values))
@@ -156,20 +160,20 @@ class Job:
         count = len(arguments[0])
         if self._client is None:
             run_in_batches(here, count, workers=threads, largest=task.largest, bar=bar)
-        elif (shipment := self._shipment(task)).is_worth_sending(count):
-            shipment.run(arguments, from_afar)
+        elif (remote := self._on_cluster(task)).is_worth_sending(count):
+            remote.run(arguments, from_cluster)
         else:
             run_in_batches(here, count, workers=1, largest=task.largest, bar=bar)
 
-    def _shipment(self, task: Task) -> "Shipment":
-        from .cluster import Shipment
+    def _on_cluster(self, task: Task) -> "RemoteFunction":
+        from .cluster import RemoteFunction
 
-        if (name := digest(task.label)) not in self._shipments:
+        if (name := digest(task.label)) not in self._remote_functions:
             # Tasks come one after another, so the cluster need hold only the latest.
-            self._shipments = {
-                name: Shipment(self._client, task.function, largest=task.largest, thread_safe=task.thread_safe)
+            self._remote_functions = {
+                name: RemoteFunction(self._client, task.function, largest=task.largest, thread_safe=task.thread_safe)
             }
-        return self._shipments[name]
+        return self._remote_functions[name]
 
 
 def _as_client(workers: Any) -> Any:

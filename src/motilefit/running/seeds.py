@@ -45,7 +45,7 @@ def borrowed_global_state(generator: np.random.Generator) -> Iterator[None]:
 
 
 def seed_global_state(generator: np.random.Generator) -> None:
-    """Only for use within `kept_global_state`."""
+    """Seed NumPy's global generator. Use this only within `kept_global_state`, which puts the user's state back."""
     np.random.seed(generator.integers(2**32, size=4))  # noqa: NPY002
 
 

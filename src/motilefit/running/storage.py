@@ -9,6 +9,7 @@ import hashlib
 import io
 import mmap
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -19,7 +20,7 @@ from .._atomic import replacing
 FORMAT_VERSION = 2
 PathLike = str | os.PathLike[str]
 
-_SEAL_BYTES = hashlib.sha256().digest_size
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 #: Where each version of HDF5's superblock records the length of the file. The version is its ninth byte.
 _LENGTH_FIELD = {b"\0": 40, b"\1": 44, b"\2": 28, b"\3": 28}
 
@@ -29,8 +30,13 @@ def stamp(kind: str) -> dict[str, Any]:
     return {"motilefit_kind": kind, "motilefit_format": FORMAT_VERSION}
 
 
+def without_stamp(attributes: Mapping[Any, Any]) -> dict[str, Any]:
+    """A file's attributes, less those that `stamp` added."""
+    return {str(name): value for name, value in attributes.items() if name not in stamp("")}
+
+
 def write_tree(tree: xr.DataTree, path: PathLike) -> None:
-    """An earlier file survives until the new one is whole, and passes on its permissions."""
+    """Write a file that ends in its checksum. An earlier one stays until this is whole, and lends its permissions."""
     with replacing(path) as partial, partial.open("wb") as file:
         content = _encoded(tree)
         file.write(content)
@@ -38,7 +44,7 @@ def write_tree(tree: xr.DataTree, path: PathLike) -> None:
 
 
 def _encoded(tree: xr.DataTree) -> memoryview:
-    """HDF5 crashes the interpreter if the disk fills while it writes, so it writes to memory."""
+    """A tree as the bytes of a netCDF file. HDF5 would crash the interpreter if it wrote to a disk that filled."""
     import h5netcdf
 
     # While a Dask client is open, `to_netcdf` would ask the cluster for a lock on this memory, and fail.
@@ -57,7 +63,7 @@ def read_tree(path: PathLike) -> xr.DataTree:
     """Read a whole file into memory, so that it is closed and can be replaced."""
     with Path(path).expanduser().open("rb") as file:
         try:
-            _verify_seal(file)
+            _verify_checksum(file)
             with xr.open_datatree(file, engine="h5netcdf", decode_times=False, decode_timedelta=False) as tree:
                 tree.load()
         except (OSError, ValueError, KeyError, RuntimeError) as error:
@@ -73,10 +79,10 @@ def read_tree(path: PathLike) -> xr.DataTree:
     return tree
 
 
-def _verify_seal(file: BinaryIO) -> None:
-    """A file with no bytes beyond HDF5's own has no seal: it has format 1, or another program wrote it."""
+def _verify_checksum(file: BinaryIO) -> None:
+    """Raise if the final SHA-256 is wrong. A file of format 1, or one that another program rewrote, has none."""
     with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped, memoryview(mapped) as content:
         field = _LENGTH_FIELD.get(mapped[8:9], 0)
         length = int.from_bytes(mapped[field : field + 8], "little")
-        if len(mapped) == length + _SEAL_BYTES and hashlib.sha256(content[:length]).digest() != mapped[length:]:
+        if len(mapped) == length + _CHECKSUM_BYTES and hashlib.sha256(content[:length]).digest() != mapped[length:]:
             raise ValueError("its checksum does not match its content")

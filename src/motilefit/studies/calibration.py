@@ -60,6 +60,24 @@ def calibrate(
         By default 10 × (parameters + 1).
     seed, workers, checkpoint, progress
         As for `fit`.
+
+    Returns
+    -------
+    Front
+        The solutions that no other beats on every objective, the best first. `compare_fronts` ranks several models'.
+
+    Examples
+    --------
+    >>> import motilefit as mf
+    >>> tracks = mf.Brownian(replicates=1, cells=20, duration="5 min").simulate({"speed_sd": 9}, seed=1, progress=False)
+    >>> front = calibrate(mf.Brownian.like(tracks), tracks, runs=1, generations=3, replicates=1, seed=1, progress=False)
+    >>> list(front.objectives)
+    ['speed', 'turn_speed', 'meandering']
+
+    References
+    ----------
+    Read, Bailey, Timmis & Chtanova (2016), PLoS Computational Biology 12, e1005082.
+    Deb, Pratap, Agarwal & Meyarivan (2002), IEEE Transactions on Evolutionary Computation 6, 182.
     """
     runs, stop = whole_number(runs, "runs"), OverfittingStop(generations)
     share = _VALIDATION * isinstance(observed, Tracks) if validation is None else validation

@@ -22,7 +22,7 @@ from ..results.labels import provenance, to_json
 from ..results.origin import extent_of
 from ..running.job import Job, Workers
 from ..running.progress import compilation_bar
-from ..running.storage import PathLike, stamp
+from ..running.storage import PathLike, stamp, without_stamp
 from ..stats.selection import select
 
 KIND = "model_choice"
@@ -193,10 +193,7 @@ class ModelChoice(Printed):
 
     @classmethod
     def from_tree(cls, tree: xr.DataTree) -> "ModelChoice":
-        data, attrs = (
-            tree.to_dataset(),
-            {str(key): value for key, value in tree.attrs.items() if key not in stamp(KIND)},
-        )
+        data = tree.to_dataset()
         confusion = pd.DataFrame(data["confusion"].to_pandas())
         fits = data.drop_dims(["true", "chosen"]).to_dataframe()
-        return cls(fits.pop("probability"), confusion, fits, attrs)
+        return cls(fits.pop("probability"), confusion, fits, without_stamp(tree.attrs))
