@@ -3,12 +3,15 @@
 import io
 import re
 import sys
+from types import SimpleNamespace
 
 import pytest
 import tqdm.std
 from hypothesis import given
 from hypothesis import strategies as st
+from numba.core import event
 
+from motilefit.running import progress
 from motilefit.running.progress import compilation_bar, expect, progress_bar
 
 
@@ -86,6 +89,19 @@ def test_work_that_was_interrupted_is_not_shown_as_finished_and_frees_the_line(m
     first, second, _ = output.getvalue().split("\n")
     assert "3 of 10" in first.split("\r")[-1]
     assert "2 of 4" in second
+
+
+def test_compiling_is_explained_once_and_does_not_count_towards_the_time_left(monkeypatch):
+    output = Output(monkeypatch, terminal=False)
+    monkeypatch.setattr(progress, "time", SimpleNamespace(time=lambda: output.now))
+    with progress_bar("Fitting", 11, show=True) as bar:
+        with event.trigger_event("numba:compile"), event.trigger_event("numba:compile"):
+            output.now += 30
+        output.work(bar, 1, 2)
+        assert output.getvalue().splitlines() == [
+            "Compiling (first run only)",
+            "Fitting: 9%, 1 of 11 simulations in 00:32, about 00:20 left",
+        ]
 
 
 def test_a_hidden_bar_writes_nothing(monkeypatch):

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -64,6 +65,7 @@ class _Bar(tqdm):
     """tqdm counts and keeps the time, and the screen draws."""
 
     desc: str
+    seconds_compiling = 0.0
     monitor_interval = 0  # which would start a thread
 
     def __init__(self, screen: Screen, description: str, total: int | None, unit: str) -> None:
@@ -89,22 +91,31 @@ class _Bar(tqdm):
         return [bar for bar in _open if bar is not self and bar.unit == self.unit and bar.desc] + [self]
 
     def _state(self) -> dict[str, Any]:
-        """The arguments of `tqdm.format_meter`. With no `rate`, the time left follows from the mean rate so far."""
+        """The arguments of `tqdm.format_meter`. The time left follows from the mean rate so far."""
         bars = self._alike()
         count, total = sum(bar.n for bar in bars), sum(bar.total or bar.n for bar in bars)
         if count > total:
             total = round(count * (1 + _OVERRUN))
         known = any(bar.total for bar in bars)
-        own = {"n": count, "total": total if known else None, "prefix": self.desc, "rate": None}
-        return bars[0].format_dict | own
+        state = bars[0].format_dict
+        rate = count / max(state["elapsed"] - bars[0].seconds_compiling, 1e-3)
+        return state | {"n": count, "total": total if known else None, "prefix": self.desc, "rate": rate}
 
 
 class _Compiling(event.Listener):
+    """Says that numba is compiling, and keeps that time out of the estimates of the time left."""
+
     def __init__(self, screen: Screen) -> None:
-        self.screen = screen
+        self.screen, self._depth, self._began = screen, 0, 0.0
 
     def on_start(self, event: Any) -> None:
         self.screen.say("Compiling (first run only)")
+        if not self._depth:  # a function's compilation holds those of the functions that it calls
+            self._began = time.time()
+        self._depth += 1
 
     def on_end(self, event: Any) -> None:
-        """The next count replaces the message."""
+        self._depth -= 1
+        if not self._depth:
+            for bar in _open:
+                bar.seconds_compiling += time.time() - self._began
