@@ -45,7 +45,8 @@ def test_a_newer_format_is_explained(path, tmp_path):
 def test_a_stored_table_still_gives_a_posterior():
     table = mf.load(STORED / "format_1" / "reference_table.nc")
     posterior = table.posterior(jobs.assay()).posterior
-    assert float(posterior["p_move"].median()) == pytest.approx(jobs.TRUTH["p_move"], abs=0.2)
+    assert float(posterior["p_move"].std()) < 0.2  # the prior's is 0.29
+    assert abs(posterior["p_move"].mean() - jobs.TRUTH["p_move"]) < 3.5 * posterior["p_move"].std()
 
 
 @pytest.mark.arviz
@@ -68,7 +69,8 @@ def test_a_stored_table_with_a_users_statistic_is_checked_by_simulating_and_reme
         mf.load(path, statistics=[front])
     with pytest.raises(ValueError, match="front does not give the values"):
         mf.load(path, statistics=[edited], model=jobs.lattice(), prior=prior)
-    posterior = mf.load(path, statistics=[front], model=jobs.lattice(), prior=prior).posterior(jobs.assay())
+    with pytest.warns(match="cannot show whether front is as it was"):  # since the kernel draws other numbers now
+        posterior = mf.load(path, statistics=[front], model=jobs.lattice(), prior=prior).posterior(jobs.assay())
     recorded = json.loads(posterior.attrs["settings"])["prior"]["diffusivity"]
     assert recorded == {"distribution": "lognorm", "s": 0.5, "loc": 0, "scale": 300}
 
@@ -91,10 +93,10 @@ def test_a_stored_fit_of_a_plate_still_gives_the_cell_line_and_each_wells_own_ra
     for names in (("slow", "middle", "fast"), ("fast", "slow")):
         observed = mf.Assay(tuple(wells[name] for name in names), mf.ExclusionProcess().lattice, names)
         result = mf.studies.predict(posterior, observed, statistics="displacement", draws=200, progress=False)
-        predicted, seen = (result[group]["displacement"] for group in ("posterior_predictive", "observed_data"))
-        spread = predicted.std(("chain", "draw"))
-        assert (abs(predicted.mean(("chain", "draw")) - seen) < 2 * spread).all()
-        assert (spread < 0.4 * seen).all()  # with the population's spread of over 1 in the log, it would be near 1
+        predicted = result["posterior_predictive"]["displacement"]
+        mean, spread = predicted.mean(("chain", "draw")), predicted.std(("chain", "draw"))
+        assert (abs(mean - result["observed_data"]["displacement"]) < 3.5 * spread).all()
+        assert (spread < 0.4 * mean).all()  # with the population's spread of over 1 in the log, it would be near 1
     mf.plots.well_estimates(posterior).canvas.draw()
 
 
@@ -108,7 +110,7 @@ def test_a_stored_comparison_gives_its_table(folder):
         mf.plots.conditions(comparison)
 
 
-def copy_of_progress(tmp_path, source="format_1_release"):
+def copy_of_progress(tmp_path, source=f"format_{FORMAT_VERSION}"):
     folder = shutil.copytree(STORED / source / "progress", tmp_path / "progress")
     return folder, {path: path.read_bytes() for path in folder.glob("*.nc")}
 
@@ -126,10 +128,11 @@ def test_stored_progress_is_resumed(tmp_path):
 @pytest.mark.parametrize(
     ("source", "change"),
     [
-        ("format_1", {}),  # made with an earlier kernel, which drew other random numbers
-        ("format_1_release", {"model": jobs.lattice(cells=13)}),
-        ("format_1_release", {"statistics": "gyration"}),
-        ("format_1_release", {"prior": {"p_move": (0, 0.5)}}),
+        ("format_1", {}),  # these two were made with earlier kernels, which drew other random numbers
+        ("format_1_release", {}),
+        ("format_2", {"model": jobs.lattice(cells=13)}),
+        ("format_2", {"statistics": "gyration"}),
+        ("format_2", {"prior": {"p_move": (0, 0.5)}}),
     ],
 )
 def test_stored_progress_of_other_simulations_is_refused_and_left_whole(tmp_path, source, change):

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import i0
 from support import literal_lattice
 
 import motilefit as mf
@@ -49,6 +50,18 @@ def test_the_kernel_agrees_with_its_literal_twin(theta):
 
 def test_that_comparison_sees_daughters_picked_too_early():
     assert largest_gap((0.0, 1.0), newborns_wait=False) > 4.5
+
+
+@pytest.mark.parametrize("cells", [900, 1100])
+def test_every_cell_of_a_large_well_moves_as_often_as_it_should(cells):
+    """Over 1,024 cells take more random bits to pick. These lie too far apart to meet in one step."""
+    sites = 9 * np.argwhere(np.ones((34, 34)))[:cells] + 4
+    times = {"step": "1 h", "duration": "1 h", "track_interval": "1 h", "tracked_cells": cells}
+    batch = run(mf.ExclusionProcess(rows=306, columns=306, initial_sites=[sites], **times), (0.5, 0), 200)
+    squares = (np.diff(batch.points.reshape(200, cells, 2, 2), axis=2) ** 2).sum(axis=(2, 3))
+    stayed = np.exp(-0.5) * i0(0.25) ** 2  # a Poisson number of moves, which may return
+    for values, expected in ((squares, 0.5), (squares == 0, stayed)):
+        assert abs(values.mean() - expected) < 4.5 * values.std() / np.sqrt(values.size)
 
 
 def test_a_lone_cell_diffuses_at_the_stated_rate():

@@ -21,7 +21,7 @@ from .table import ReferenceTable
 
 KIND = "reference_table"
 _EXAMPLES = "examples"
-_DRAWS_TO_CHECK = 32
+_DRAWS_TO_CHECK, _DRAWS_TO_AVERAGE, _EDITED_IN_ERRORS = 32, 500, 5
 
 
 def table_to_tree(table: ReferenceTable) -> xr.DataTree:
@@ -77,15 +77,25 @@ def table_from_tree(tree: xr.DataTree, statistics: Any, model: ModelInterface | 
 
 
 def _checked_by_simulating(table: ReferenceTable, own: list[str], ours: list[str], model: ModelInterface) -> bool:
-    """Simulate some draws again, for a table with no examples. If our statistics differ too, that shows nothing."""
+    """Simulate some draws again, for a table with no examples, and say whether they gave the very same values.
+
+    If our own statistics differ too, the simulator draws other random numbers than it did. Then the values can only
+    be compared on average, which shows a large edit and may miss a small one.
+    """
     layout, columns = table.layout.subset(own + ours)
-    draws = spanning_rows(table.values[:, table.layout.subset(own)[1]], _DRAWS_TO_CHECK)
     seeds, functions = Streams(table.seed).child("table").seeds(len(table)), [table.functions[n] for n in layout.names]
-    batches = model.batches(table.theta[draws], seeds[draws])
-    found = np.vstack([layout.evaluate(functions, batch) for batch in batches])
-    same = layout.split(agree(found, table.values[np.ix_(draws, columns)]))
-    if not all(same[name].all() for name in ours):
-        return False
+
+    def found_and_stored(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        batches = model.batches(table.theta[draws], seeds[draws])
+        found = np.vstack([layout.evaluate(functions, batch) for batch in batches])
+        return found, table.values[np.ix_(draws, columns)]
+
+    spanning = spanning_rows(table.values[:, table.layout.subset(own)[1]], _DRAWS_TO_CHECK)
+    same = layout.split(agree(*found_and_stored(spanning)))
+    if not (repeats := all(same[name].all() for name in ours)):
+        # The sign test: a value is as likely to have risen as to have fallen.
+        signs = np.nan_to_num(np.sign(np.subtract(*found_and_stored(np.arange(len(table))[:_DRAWS_TO_AVERAGE]))))
+        same = layout.split(abs(signs.sum(axis=0)) <= _EDITED_IN_ERRORS * np.sqrt(abs(signs).sum(axis=0)))
     if edited := [name for name in own if not same[name].all()]:
         raise ValueError(edited_message(edited) + " If the function is as it was, the model is not.")
-    return True
+    return repeats

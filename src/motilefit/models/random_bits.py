@@ -37,6 +37,17 @@ _multiply: Any = intrinsic(_wide_product)
 lowest_bit: Any = intrinsic(_trailing_zeros)
 
 
+def _unchanged(typing_context: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.asm(ir.FunctionType(ir.IntType(64), [ir.IntType(64)]), "", "=r,0", arguments, side_effect=False)
+
+    return types.uint64(types.uint64), generate
+
+
+#: The same word, of which the optimiser knows nothing. It costs no instruction.
+opaque: Any = intrinsic(_unchanged)
+
+
 @inlined
 def next_word(state: Word) -> tuple[Word, Word]:
     """Wang Yi's wyrand: a counter, scrambled by one wide multiplication."""

@@ -7,7 +7,7 @@ multiple of 16 and a remainder, and each part is looked up in an alias table (Wa
 import numpy as np
 
 from ..._jit import inlined, kernel
-from ..random_bits import Word, next_word, split
+from ..random_bits import Word, next_word, opaque, split
 
 _SMALL, _BLOCK = 16, 128
 _ROWS, _WIDTH = _SMALL + _BLOCK // _SMALL + 1, _BLOCK + 1
@@ -24,37 +24,38 @@ def empty_tables() -> np.ndarray:
 def fill_tables(tables: np.ndarray, chance: float) -> None:
     """Prepare `tables` for draws with this chance of success."""
     mass, grown = np.zeros(_WIDTH + 1), np.zeros(_WIDTH + 1)
-    scaled, queue = np.empty(_WIDTH), np.empty(_WIDTH, np.int64)
     mass[1] = 1.0  # mass[k + 1] is the probability of k successes
     for trials in range(_BLOCK + 1):
         if trials < _SMALL:
-            _fill_alias(tables[trials * _WIDTH :], mass, trials + 1, scaled, queue)
+            _fill_alias(tables[trials * _WIDTH :], mass, trials + 1)
         if trials % _SMALL == 0:
-            _fill_alias(tables[(_SMALL + trials // _SMALL) * _WIDTH :], mass, trials + 1, scaled, queue)
+            _fill_alias(tables[(_SMALL + trials // _SMALL) * _WIDTH :], mass, trials + 1)
         for k in range(min(trials + 2, _WIDTH)):
             grown[k + 1] = mass[k + 1] * (1 - chance) + mass[k] * chance
         mass, grown = grown, mass
 
 
 @inlined
-def _fill_alias(table: np.ndarray, mass: np.ndarray, size: int, scaled: np.ndarray, queue: np.ndarray) -> None:
-    light, heavy = 0, size  # two stacks, growing from the two ends of `queue`
+def _fill_alias(table: np.ndarray, mass: np.ndarray, size: int) -> None:
+    """Top up each light column from a heavy one. A binomial's heavy columns are one run, about its mode."""
+    first, last = size, -1
     for k in range(size):
-        scaled[k], table[k] = mass[k + 1] * size, k
-        if scaled[k] < 1:
-            queue[light] = k
-            light += 1
-        else:
-            heavy -= 1
-            queue[heavy] = k
-    while light > 0 and heavy < size:
-        light -= 1
-        taker, giver = queue[light], queue[heavy]
-        table[taker] = Word(np.int64(scaled[taker] * 2.0**56)) << Word(8) | Word(giver)
-        scaled[giver] = (scaled[giver] + scaled[taker]) - 1
-        if scaled[giver] < 1:
-            queue[light] = giver
-            light, heavy = light + 1, heavy + 1
+        table[k] = k  # its own alias, so that a column that rounding leaves over is kept
+        if mass[k + 1] * size >= 1:
+            first, last = min(first, k), k
+    giver, left = first, mass[first + 1] * size
+    for light in range(size - (last + 1 - first) if first <= last else 0):
+        taker = light if light < first else light + last + 1 - first
+        share = mass[taker + 1] * size
+        table[Word(taker)], left = _entry(share, giver), left + (share - 1)
+        while left < 1 and giver < last:  # the giver has become light, and is topped up from the next
+            table[Word(giver)] = _entry(max(left, 0.0), giver + 1)
+            giver, left = giver + 1, left + (mass[giver + 2] * size - 1)
+
+
+@inlined
+def _entry(share: float, alias: int) -> Word:
+    return Word(np.int64(share * 2.0**56)) << Word(8) | Word(alias)
 
 
 @inlined
@@ -74,6 +75,7 @@ def binomial(tables: np.ndarray, trials: int, state: Word) -> tuple[Word, Word]:
     state, part = _look_up(tables, Word(_SMALL) + middle, middle * Word(_SMALL), state)
     total += part
     for _ in range(Word(trials) // Word(_BLOCK)):
-        state, part = _look_up(tables, Word(_ROWS - 1), Word(_BLOCK), state)
+        # The optimiser would otherwise vectorise this loop, which slows its usual one or two turns.
+        state, part = _look_up(tables, Word(_ROWS - 1), Word(_BLOCK), opaque(state))
         total += part
     return state, total

@@ -12,11 +12,14 @@ import math
 import numpy as np
 
 from ..._jit import inlined
-from ..random_bits import Word, next_word, split, to_unit
+from ..random_bits import Word, next_word, opaque, split, to_unit
+from ..vector_math import F, log
 from .binomial import binomial
 from .plan import EMPTY, FULL
 
 _NEVER = 2.0**62
+#: Four picks among this many take 40 bits of a word. More cells take a second word.
+_CELLS_FOR_ONE_WORD = 1024
 
 
 @inlined
@@ -27,8 +30,9 @@ def gap_scale(p_divide: float) -> float:
 
 @inlined
 def picks_before_division(scale: float, state: Word) -> tuple[Word, int]:
+    """The logarithm is ours, which is good to a few parts in 10⁷, because a call of C's would spill every register."""
     state, word = next_word(state)
-    return state, int(min(math.log(to_unit(word)) * scale, _NEVER))
+    return state, int(min(log(F(to_unit(word))) * scale, _NEVER))
 
 
 @inlined
@@ -46,15 +50,32 @@ def move(lattice: np.ndarray, sites: np.ndarray, cell: Word, offset: int) -> Non
 def make_moves(
     lattice: np.ndarray, sites: np.ndarray, neighbours: np.ndarray, cells: int, moves: Word, state: Word
 ) -> Word:
-    """One word serves two moves: its top bits choose the cells, and its lowest four the directions."""
+    """Moves are made four at a time, and those that are left over come first."""
+    state = _up_to_four_moves(lattice, sites, neighbours, cells, 3, moves & Word(3), state)
+    for _ in range(moves >> Word(2)):
+        state = _up_to_four_moves(lattice, sites, neighbours, cells, 4, Word(4), opaque(state))
+    return state
+
+
+@inlined
+def _up_to_four_moves(
+    lattice: np.ndarray, sites: np.ndarray, neighbours: np.ndarray, cells: int, turns: int, moves: Word, state: Word
+) -> Word:
+    """One word serves them all: its top bits choose the cells, and its lowest eight the directions.
+
+    A turn with no move to make gets an offset of 0, and its cell blocks itself. That is quicker than a branch which
+    cannot be predicted, and `opaque` keeps the optimiser from making one of it.
+    """
     state, word = next_word(state)
-    # An odd move comes first. If there is none, its offset is 0, and the cell blocks itself.
-    move(lattice, sites, split(word, cells)[0], neighbours[word & Word(3)] & -np.int64(moves & Word(1)))
-    for _ in range(moves >> Word(1)):
-        state, word = next_word(state)
-        cell, rest = split(word, cells)
-        move(lattice, sites, cell, neighbours[word & Word(3)])
-        move(lattice, sites, split(rest, cells)[0], neighbours[(word >> Word(2)) & Word(3)])
+    rest = word
+    for turn in range(turns):
+        if turn == 2 and cells > _CELLS_FOR_ONE_WORD:
+            state, rest = next_word(state)
+        cell, rest = split(rest, cells)
+        offset = neighbours[(word >> Word(2 * turn)) & Word(3)]
+        if turns < 4:
+            offset &= np.int64(opaque(Word(0) - Word(Word(turn) < moves)))
+        move(lattice, sites, cell, offset)
     return state
 
 
