@@ -11,7 +11,7 @@ import pandas as pd
 from support.shared import SHARED
 
 import motilefit as mf
-from motilefit.abc.smc import Chain
+from motilefit.inference.chain import Chain
 from motilefit.inference.estimator.interface import Simulations, defined_rows
 from motilefit.inference.estimator.rejection import Rejection
 from motilefit.inference.estimator.support import Support

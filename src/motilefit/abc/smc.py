@@ -3,16 +3,15 @@
 import contextlib
 import logging
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyabc
-from scipy.stats import chi2
 from tqdm import tqdm
 
+from ..inference.chain import LEAST_TARGET, QUANTILE, Chain, target_tolerance
 from ..inference.pilot import Pilot
 from ..inference.simulator import Simulator
-from ..results.particles import Particles
 from .distance import MADDistance
 from .history import adjust_population
 from .internals import start_in_memory
@@ -20,27 +19,8 @@ from .model import Model
 from .proposals import FromPopulation, PyabcPrior
 from .sampler import BatchSampler
 
-QUANTILE = 0.2
-_LEAST_TARGET, ACCEPTANCE_AT_TARGET = 0.7, 0.115
 _LEAST_ACCEPTANCE = 0.02
 _MOST_GENERATIONS = 20
-
-
-class Chain(NamedTuple):
-    particles: Particles
-    tolerance: float
-    generations: int
-    simulations: int
-    out_of_budget: bool
-
-
-def target_tolerance(parameters: int) -> float:
-    """The root mean square distance, in units of the summaries' own errors, at which to stop.
-
-    A smaller one costs many simulations and gains nothing that the adjustment does not give. It rises with the
-    number of parameters so as to accept a steady share of proposals, whose summaries have a variance of about 4.
-    """
-    return max(_LEAST_TARGET, float(np.sqrt(4 * chi2.ppf(ACCEPTANCE_AT_TARGET, parameters) / parameters)))
 
 
 def run_chain(
@@ -123,7 +103,7 @@ class _DownToTarget(pyabc.QuantileEpsilon):
 
     def __call__(self, t: int) -> float:
         tolerance = super().__call__(t)
-        near = tolerance < self.goal + _LEAST_TARGET / 2
+        near = tolerance < self.goal + LEAST_TARGET / 2
         return self.goal if near and (t > 0 or self.may_start_at_goal) else tolerance
 
 

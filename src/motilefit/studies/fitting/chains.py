@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tqdm import tqdm
 
 from ..._checks import whole_number
-from ...abc.smc import ACCEPTANCE_AT_TARGET, QUANTILE, Chain, run_chain, target_tolerance
+from ...inference.chain import ACCEPTANCE_AT_TARGET, QUANTILE, Chain, target_tolerance
 from ...inference.pilot import Pilot, usual_cost_of_pilot
 from ...inference.widening import Problem
 
@@ -45,6 +45,8 @@ class Effort(NamedTuple):
 
 
 def run_chains(problem: Problem, pilot: Pilot, effort: Effort, bar: tqdm) -> list[Chain]:
+    from ...abc.smc import run_chain
+
     simulator, observed, streams = problem
     share = (effort.max_simulations - pilot.simulations - 1) // effort.chains  # one went on the simulator's trial
     # Leave room for twice the expected cost of the first generation, and for one prediction a particle.

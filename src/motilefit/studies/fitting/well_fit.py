@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from ...abc.smc import Chain
 from ...data.plate import Plate
+from ...inference.chain import Chain
 from ...inference.prior import Prior
 from ...inference.prior_forms import Independent
 from ...inference.synthetic.scores import parameters_at
