@@ -31,9 +31,9 @@ class SyntheticFit(NamedTuple):
     misfit_size: float
 
 
-def round_size(statistics: int, features: int) -> int:
+def round_size(statistics: int, features: int, fewest: int = _FEWEST_ROWS) -> int:
     """The simulations that a linearisation needs."""
-    return max(_ROWS_A_TERM * (statistics + features), _FEWEST_ROWS)
+    return max(_ROWS_A_TERM * (statistics + features), fewest)
 
 
 def usual_cost(problem: Problem, chains: int) -> int:

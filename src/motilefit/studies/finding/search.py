@@ -21,6 +21,8 @@ from .evidence import Evidence, in_use
 from .switched import Switched
 
 _TABLES, _SUBSETS_A_TABLE, _ROUNDS_A_TABLE = 2, 64, 2
+#: The first round covers the whole prior, whose fast cells cost many times as much, and need only point the way.
+_FEWEST_IN_FIRST_ROUND = 120
 _ROWS_TO_SCREEN = 60  # for each part
 
 
@@ -57,14 +59,17 @@ class Search:
 
     def fit_whole(self) -> Normal:
         """The region of the model with all of the parts."""
+        prior = Normal.standard(len(self.owners))
+        first = max(round_size(len(unit.observed), len(unit.columns), _FEWEST_IN_FIRST_ROUND) for unit in self.units)
 
         def linearise(region: Normal, streams: Streams) -> np.ndarray:
-            residuals = [fit.residuals for fit in self._linearised(region, streams)]
+            count = first if region is prior else self.size
+            residuals = [fit.residuals for fit in self._linearised(region, count, streams)]
             return self._joined(residuals, np.zeros(self.parts, bool))[:, : 1 + len(self.owners)]
 
         self.bar.set_description_str("Fitting all parts", refresh=False)
         self._expect(rounds=USUAL_ROUNDS)
-        return settle(linearise, self.size, Normal.standard(len(self.owners)), self.streams.child("whole"))
+        return settle(linearise, self.size, prior, self.streams.child("whole"))
 
     def weigh(self, region: Normal) -> Evidence:
         """The table of simulations grows in steps, each with the subsets that the last one found plausible.
@@ -73,7 +78,7 @@ class Search:
         """
         self.bar.set_description_str("Switching parts", refresh=False)
         self._expect(rounds=0)
-        fits = self._linearised(region, self.streams.child("noise"))
+        fits = self._linearised(region, self.size, self.streams.child("noise"))
         evidence = self._screened(fits, region, self.streams.child("screen"))
         scores, switches = np.empty((0, len(self.owners))), np.empty((0, self.parts), bool)
         rows = [np.empty((0, len(unit.observed))) for unit in self.units]
@@ -117,9 +122,9 @@ class Search:
         free = np.ones(self.parts, bool)
         return Evidence(self._joined(residuals, free), self.owners, ~free, len(self.units))
 
-    def _linearised(self, region: Normal, streams: Streams) -> list[Linearisation]:
+    def _linearised(self, region: Normal, count: int, streams: Streams) -> list[Linearisation]:
         """Each unit's linearisation in a region, with all of the parts switched on."""
-        scores, all_on = region.sample(self.size, streams.generator()), np.ones((self.size, self.parts))
+        scores, all_on = region.sample(count, streams.generator()), np.ones((count, self.parts))
         fits = []
         for number, unit in enumerate(self.units):
             rows = self._simulate(unit, scores, all_on, streams.child(number))
