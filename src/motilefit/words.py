@@ -76,6 +76,8 @@ _STATISTICS = {
     "track_differences": "differences between tracks",
     "turn_by_speed": "turn speed by step speed",
     "turning_by_size": "cosine of turns by step size",
+    "jumps": "frequency and kinds of jumps",
+    "convergence": "velocity towards the centre",
     "jump_share": "share of steps that jump",
     "axis_balance": "balance between the axes",
     "axis_memory": "persistence along a line",
@@ -115,8 +117,7 @@ _AXES = {
     "distance": "distance (sites)",
     "mode": "half-waves across the image",
     "size": "step size (mean steps)",
-    "harmonic": "multiple of the turn",
-    **dict.fromkeys(("of", "moment", "power", "along", "axis", "kind"), ""),
+    **dict.fromkeys(("of", "moment", "power", "harmonic", "along", "axis"), ""),
 }
 _SHARED_AXES = {
     "time_h": "time (h)",
@@ -126,7 +127,13 @@ _SHARED_AXES = {
     "band": "band across the wound",
     "kind": "",
 }
-_POWERS = {1: "mean", 2: "root mean square"}
+#: The places along those axes whose own labels are not words.
+_PLACES: dict[str, dict[Any, str]] = {
+    "power": {1: "mean", 2: "root mean square"},
+    "harmonic": {1: "turn", 2: "2 × turn", 3: "3 × turn"},
+    "along": {"xy": "in the plane", "z": "along z", "xyz": "in 3D"},
+    "of": {"share": "one step"},
+}
 _ENDINGS = {"_well_spread": "spread of {} between wells", "_profile": "profile of {}"}
 
 
@@ -185,8 +192,7 @@ def model_in_words(name: str) -> str:
 def axis_in_words(statistic: str, axis: str, labels: list[Any]) -> tuple[str, list[Any]]:
     """One axis of a statistic's values, and the labels along it, which stay numbers if they are amounts."""
     own = axis.removeprefix(f"{statistic}_")
-    if own == "power" and set(labels) <= set(_POWERS):
-        return "", [_POWERS[label] for label in labels]
+    labels = [_PLACES.get(own, {}).get(label, label) for label in labels]
     words = _SHARED_AXES.get(axis, _AXES.get(own, "element" if re.fullmatch(r"dim_\d+", own) else in_words(own)))
     return words, [in_words(label) if isinstance(label, str) else label for label in labels]
 

@@ -15,7 +15,8 @@ def test_each_well_is_drawn_in_its_place_with_its_faults():
     assert mf.plots.plate(curves, ax=ax) is figure
     centres = [np.rint(line.mean(axis=0)).tolist() for line in ax.collections[0].get_segments()]
     assert centres == [[0, 0], [1, 0], [0, 1], [9, 1], [0, 2]]
-    assert [text.get_text() for text in ax.get_legend().get_texts()] == [r"_a \$1\$", "b", "spike", "dead well"]
+    explained = [text.get_text() for text in ax.get_legend().get_texts()]
+    assert explained == [r"_a \$1\$", "unlabelled", "b", "spike", "dead well"]
     assert ("time (h)" in ax.get_xlabel(), "wound width (µm)" in ax.get_ylabel()) == (True, True)
     with pytest.raises(ValueError, match="no measure 'confluence'"):
         mf.plots.plate(curves, "confluence")

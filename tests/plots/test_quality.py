@@ -6,7 +6,7 @@ import pytest
 from motilefit.data.movie import Movie
 from motilefit.data.tracks import Tracks
 from motilefit.io.track_reader import read_tracks
-from motilefit.plots.of_quality import quality
+from motilefit.plots import quality
 
 
 def drawn(tracks):

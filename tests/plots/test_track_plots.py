@@ -28,7 +28,7 @@ def test_the_msd_has_its_band_and_its_name(profile):
     figure.savefig(io.BytesIO())
     heights = figure.axes[0].collections[0].get_paths()[0].vertices[:, 1]
     assert set(heights) == {*band["low"], *band["high"]}
-    assert ["oops" in text.get_text() for text in figure.axes[0].get_legend().get_texts()] == [True]
+    assert figure.legends[0].get_texts()[0].get_text().startswith(r"_\$\oops\$: slope")
 
 
 def test_approach_shows_distances_and_speeds(profile):

@@ -73,7 +73,7 @@ def test_plots(ranking):
     for figure, bars in ((mf.plots.gains(ranking), 26), (mf.plots.best_sets(ranking), 12)):
         figure.canvas.draw()
         assert sum(len(axes.patches) for axes in figure.axes) == bars
-    heights = [bar.get_height() for bar in mf.plots.gains(ranking, parameter="p_move").axes[0].patches]
+    heights = [bar.get_width() for bar in mf.plots.gains(ranking, parameter="diffusivity").axes[0].patches]
     assert heights[0] == ranking.loc[("scratch", "cell_count"), "gain_p_move"]
 
 

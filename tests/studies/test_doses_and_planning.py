@@ -65,11 +65,11 @@ def test_each_figure_draws_on_its_own_axes_or_the_users(dosed, plot):
 
 
 def test_the_superplot_has_every_cell_and_every_replicates_mean(dosed):
-    lines = mf.plots.conditions(dosed, var_names=["speed"]).axes[0].lines
-    for group, drawn in {"cells": lines[::2], "replicates": lines[1::2]}.items():
-        values = np.concatenate([line.get_ydata() for line in drawn])
+    cells, *means = mf.plots.conditions(dosed, var_names=["speed"]).axes[0].collections
+    for group, drawn in {"cells": [cells], "replicates": means}.items():
+        values = np.concatenate([dots.get_offsets()[:, 1] for dots in drawn])
         np.testing.assert_allclose(np.sort(values), np.sort(dosed[group]["speed"]))
-    assert len({line.get_color() for line in lines}) == 3
+    assert len({dots.get_paths()[0].vertices.tobytes() for dots in means}) == 3
 
 
 @settings(max_examples=20)

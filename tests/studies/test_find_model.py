@@ -73,7 +73,7 @@ def test_the_result_is_stored_whole_and_its_chains_agree(found, tmp_path):
 def test_the_result_simulates_data_like_the_observed_and_plots_its_parts(found):
     assert np.std(found.simulate(seed=5) - curve(Bump(), Wave())) < 3 * NOISE
     (axes,) = mf.plots.parts(found).axes
-    assert [bar.get_width() for bar in axes.patches] == sorted(found.parts)
+    assert [bar.get_width() for bar in axes.patches] == sorted(found.parts, reverse=True)
 
 
 def test_the_result_does_not_depend_on_the_workers(found):

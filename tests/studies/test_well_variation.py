@@ -109,7 +109,10 @@ def test_a_fitted_well_keeps_its_rates_in_any_company_and_a_new_one_has_the_cell
     assert abs(renamed.mean() - same[..., 5].mean()) < 4 * renamed.std() * np.sqrt(2 / 400)
     assert new.std() > 1.5 * same.std(DRAWS).mean()
     figure = mf.plots.profiles(result, mf.ExclusionProcess.like(mixed), mixed, draws=20)
-    assert [axes.get_title().split(", with ")[1] for axes in figure.axes] == ["the cell line's rates", "its own rates"]
+    assert [axes.get_title().replace("\n", " ").split(", with ")[1] for axes in figure.axes] == [
+        "the cell line's rates",
+        "its own rates",
+    ]
 
 
 def test_a_fit_keeps_the_wells_labels_and_counts_replicates_and_not_wells(plate):

@@ -24,7 +24,8 @@ class Runner:
     def identity(self, prior: Prior) -> dict[str, Any]:
         """What a checkpoint knows the model and its prior by."""
         draws = prior.sample(200, Streams(0).generator())
-        return {"model": self.card.to_json(), "prior": (prior.description, _roughly(prior.bounds), _roughly(draws))}
+        model = self.card._replace(scales={}).to_json()  # they change no simulation
+        return {"model": model, "prior": (prior.description, _roughly(prior.bounds), _roughly(draws))}
 
     def batches(self, theta: np.ndarray, seeds: np.ndarray) -> list[Any]:
         return self.model.batches(theta, seeds)

@@ -26,12 +26,15 @@ class ModelCard(NamedTuple):
     settings: dict[str, Any]
     nuisance: Sequence[str] = ()
     derived: Mapping[str, str] = {}
+    #: The model's `replicate_scales`.
+    scales: Mapping[str, str] = {}
 
     @classmethod
     def of(cls, model: ModelInterface) -> "ModelCard":
         name, parameters = model.model_name(), tuple(model.parameters)
         card = cls(name, parameters, dict(model.units), dict(model.rates), model.design(), model.settings())
-        return card._replace(nuisance=tuple(model.nuisance), derived=dict(model.derived))
+        scales = dict(model.replicate_scales)
+        return card._replace(nuisance=tuple(model.nuisance), derived=dict(model.derived), scales=scales)
 
     @classmethod
     def from_json(cls, text: str) -> "ModelCard":

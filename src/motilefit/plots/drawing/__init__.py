@@ -1,0 +1,1 @@
+"""What all figures share: the page, ticks, colours, marks and labels."""

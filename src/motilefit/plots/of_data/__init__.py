@@ -1,0 +1,1 @@
+"""Figures of wells, curves and tracks."""

@@ -1,0 +1,1 @@
+"""Figures that compare conditions, models or designs."""
