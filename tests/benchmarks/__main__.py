@@ -3,6 +3,6 @@
 import subprocess
 import sys
 
-for part in ("lattice", "walks", "parts", "readers", "designs", "start_up", "calls"):
+for part in ("lattice", "walks", "parts", "readers", "designs", "start_up", "answers", "calls"):
     print(f"\n## {part}\n", flush=True)
     subprocess.run([sys.executable, "-m", f"{__package__}.{part}"], check=True)

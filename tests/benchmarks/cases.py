@@ -1,4 +1,7 @@
-"""The calls that are timed, as code. A name that is not defined here is an attribute of `Inputs`."""
+"""The calls that are timed, as code.
+
+A name that is not defined here is an attribute of `Inputs`, or another case's result.
+"""
 
 import contextlib
 import io
@@ -13,6 +16,7 @@ import motilefit as mf
 
 TRUTH = {"p_move": 0.25, "p_divide": 0.0025}
 QUIET = {"seed": 1, "progress": False}
+FEW = {"draws": 2000, **QUIET}
 FIELD = {"field": (600, 450), "cell_diameter": 18.75}
 TWO = ["cell_count", "displacement"]
 
@@ -23,7 +27,6 @@ def front_position(replicate):
 
 def drawn(figure):
     figure.savefig(io.BytesIO())
-    sys.modules["matplotlib.pyplot"].close(figure)
 
 
 def run_pyabc(particles, database="sqlite://"):
@@ -53,13 +56,19 @@ def run_pymoo(walk, tracks):
 
 
 def every_measure(profile):
+    by_step = profile.speed, profile.turns, profile.turn_speed, profile.wrong_links
     by_lag = profile.msd, profile.msd_band(), profile.autocorrelation, profile.direction_autocorrelation
-    return profile.speed, profile.by_track, by_lag, profile.correlations, profile.direction_tests
+    by_track = profile.by_track, profile.meandering, profile.msd_slope
+    return by_step, by_lag, by_track, profile.correlations, profile.direction_tests
 
 
-def fresh(tracks):
-    """Without the measures that an earlier call left on them."""
-    return mf.Tracks(tracks.movies, tracks.names)
+def every_table(comparison):
+    tests = comparison.score_tests, comparison.objective_tests
+    return comparison.ranking, comparison.non_dominated, comparison.noise, tests, repr(comparison)
+
+
+def relabelled(data):
+    return data.with_labels(half=[number % 2 for number in range(len(data.labels))]).split("half")
 
 
 def recipe(name, *arguments):
@@ -77,67 +86,79 @@ def _plots(**arguments):
     return {f"`plots.{name}`": f"drawn(mf.plots.{name}({given}))" for name, given in arguments.items()}
 
 
-#: Each heading says what grows, and its usual size.
+#: Each heading says what grows, and its smaller size.
 CASES = {
     "Files of curves: 96 wells and 25 times": {
         "`read_curves`, a long table": "mf.read_curves(long_curve_file)",
-        "`read_curves`, an Incucyte export and its layout": "mf.read_curves(plate_files[0], layout=plate_files[1])",
-        "`read_curves`, with the faults found": "mf.read_curves(plate_files[0]).without_faults()",
-        "`read_curves`, 96 masks of a megapixel": "mf.read_curves(wound_masks, frame_interval='1 h', pixel_size=1)",
-        **_plots(plate="mf.read_curves(plate_files[0])"),
-    },
-    "Fits of curves: 96 wells and 25 times": {
-        "`fit`": "mf.fit(mf.ExclusionProcess.like(plate), plate, **QUIET)",
-        "`compare_conditions`": "mf.compare_conditions(plate, **QUIET)",
-        "`studies.predict`": "mf.studies.predict(fitted_plate, plate, **QUIET)",
-        "`studies.forecast`": "mf.studies.forecast(fitted_plate, plate, **QUIET)",
-        **_plots(curves="fitted_plate, plate, progress=False"),
-        "`wound_curves.py`": "recipe('wound_curves', plate_files[0], '--layout', plate_files[1])",
-    },
-    "Wells: 10 of the paper's": {
-        "`read_assay`": "mf.read_assay(well_files, **FIELD).batch",
-        "`ExclusionProcess.like`": "mf.ExclusionProcess.like(assay)",
-        "`ExclusionProcess.simulate`": "lattice.simulate(TRUTH, **QUIET)",
-        "`reference_table`": "mf.reference_table(lattice, **QUIET)",
-        "`reference_table`, a plain Python `statistic`": (
-            "mf.reference_table(lattice, mf.statistic(front_position), draws=5000, **QUIET)"
+        "`read_curves`, an Incucyte export and its layout": (
+            "full_plate = mf.read_curves(plate_files[0], layout=plate_files[1])"
         ),
-        "`reference_table`, very low motility": "mf.reference_table(lattice, prior={'p_move': (0, 0.002)}, **QUIET)",
-        "`reference_table`, `adding` death": "mf.reference_table(lattice.adding(mf.parts.Death()), **QUIET)",
-        "`reference_table`, `adding` a user's lag": "mf.reference_table(lattice.adding(Lag()), TWO, **QUIET)",
-        "`reference_table`, `fixing` division": "mf.reference_table(lattice.fixing(proliferation_rate=0), **QUIET)",
-        "`fit`": "mf.fit(mirror, assay, **QUIET)",
+        "`Curves.faults`, `without_faults`": "[full_plate.faults, full_plate.without_faults()]",
+        "`Curves.select`, `with_labels`, `split`": "relabelled(full_plate.select(end='20 h'))",
+        "`Curves.to_dataframe`, and printing": "[full_plate.to_dataframe(), full_plate.measures, repr(full_plate)]",
+        "`ExclusionProcess.like`": "mf.ExclusionProcess.like(full_plate)",
+    },
+    "Masks of a megapixel: 10": {"`read_curves`": "mf.read_curves(wound_masks, frame_interval='1 h', pixel_size=1)"},
+    "Curves of 25 times: 6 wells in 2 conditions": {
+        "`fit`": "fitted_plate = mf.fit(mf.ExclusionProcess.like(plate), plate, **QUIET)",
+        "`find_model`": "mf.find_model(plate, **QUIET)",
+        "`compare_conditions`": "mf.compare_conditions(plate, **QUIET)",
+        "`summary`, `methods`": "[mf.summary(fitted_plate), mf.methods(fitted_plate)]",
+        "`studies.predict`": "mf.studies.predict(fitted_plate, plate, draws=200, **QUIET)",
+        "`studies.forecast`": "mf.studies.forecast(fitted_plate, plate, draws=50, **QUIET)",
+        **_plots(plate="plate", curves="fitted_plate, plate, progress=False"),
+        "`wound_curves.py`": "recipe('wound_curves', few_well_files[0], '--layout', few_well_files[1])",
+    },
+    "Wells: 3 of the paper's": {
+        "`read_assay`": "mf.read_assay(well_files, **FIELD).batch",
+        "`Assay.with_labels`, `split`, `to_dataframe`": "[relabelled(assay), assay.to_dataframe(), repr(assay)]",
+        "`ExclusionProcess.like`": "mirror = mf.ExclusionProcess.like(assay)",
+        "`ExclusionProcess.for_data`": "mirror.for_data(assay)",
+        "`ExclusionProcess.simulate`": "lattice.simulate(TRUTH, **QUIET)",
+        "`reference_table`": "mf.reference_table(lattice, **FEW)",
+        "`reference_table`, a plain Python `statistic`": (
+            "mf.reference_table(lattice, mf.statistic(front_position), **FEW)"
+        ),
+        "`reference_table`, very low motility": "mf.reference_table(lattice, prior={'p_move': (0, 0.002)}, **FEW)",
+        "`reference_table`, `adding` death": "mf.reference_table(lattice.adding(mf.parts.Death()), **FEW)",
+        "`reference_table`, `adding` a user's lag": "mf.reference_table(lattice.adding(Lag()), TWO, **FEW)",
+        "`reference_table`, `fixing` division": "mf.reference_table(lattice.fixing(proliferation_rate=0), **FEW)",
+        "`fit`": "fitted = mf.fit(mirror, assay, **QUIET)",
+        "`find_model`": "mf.find_model(assay, **QUIET)",
         "`data_cloning`": "mf.data_cloning(mirror, assay, **QUIET)",
         "`compare_conditions`": "mf.compare_conditions({'a': assay, 'b': assay}, **QUIET)",
-        "`compare_designs`": "mf.compare_designs({'scratch': lattice}, **QUIET)",
-        "`studies.predict`": "mf.studies.predict(fitted, assay, **QUIET)",
-        "`studies.forecast`": "mf.studies.forecast(fitted, assay, **QUIET)",
+        "`compare_designs`": "mf.compare_designs({'scratch': lattice}, largest_set=2, **FEW)",
+        "`studies.predict`": "prediction = mf.studies.predict(fitted, assay, **QUIET)",
+        "`studies.forecast`": "mf.studies.forecast(fitted, assay, draws=50, **QUIET)",
         **_plots(wells="assay", profiles="fitted, mirror, assay", well_estimates="fitted", replicates="prediction"),
     },
     "Area of a well: 24 × 32 sites": {
         "`fit`": "mf.fit(mf.ExclusionProcess.like(wide), wide, **QUIET)",
-        "`reference_table`": "mf.reference_table(mf.ExclusionProcess(**field, cells=n // 4), draws=2000, **QUIET)",
+        "`reference_table`": "mf.reference_table(mf.ExclusionProcess(**field, cells=n // 4), **FEW)",
         "`studies.DesignProblem.score`": (
             "mf.studies.DesignProblem(TRUTH, cost=mf.studies.LabCost(), microscope=field, seed=1)"
             ".score([mf.studies.AssayDesign(cells=n + more) for more in range(10)])"
         ),
-        "`studies.optimise_design`": "mf.studies.optimise_design(TRUTH, microscope=field, generations=5, **QUIET)",
+        "`studies.optimise_design`": (
+            "mf.studies.optimise_design(TRUTH, microscope=field, population=10, generations=2, **QUIET)"
+        ),
     },
-    "Draws: 100": {
+    "Draws: 20": {
         "`reference_table`, 300 × 300 sites": (
             "mf.reference_table(mf.ExclusionProcess(rows=300, columns=300, seeded_rows=150, cells=20_000,"
-            " replicates=1), draws=n, **QUIET)"
+            " replicates=1), draws=n // 5, **QUIET)"
         ),
         "`reference_table`, 91% full": (
-            "mf.reference_table(mf.ExclusionProcess(seeded_rows=24, cells=700), draws=n, **QUIET)"
+            "mf.reference_table(mf.ExclusionProcess(seeded_rows=24, cells=700), draws=n // 5, **QUIET)"
         ),
     },
     "Draws of a table: 20,000": {
         "`save`": "mf.save(table, 'table.nc')",
         "`load`": "mf.load(table_file)",
-        "`posterior`, with `load`": "mf.load(table_file).posterior(scratch)",
-        "`checks.rehearse`": "mf.checks.rehearse(table, progress=False)",
-        "`checks.tolerance`": "mf.checks.tolerance(table, scratch)",
+        "`ReferenceTable.posterior`": "table.posterior(scratch)",
+        "`ReferenceTable.parameters`, `summaries`": "[table.parameters, table.summaries]",
+        "`checks.rehearse`": "mf.checks.rehearse(table, trials=50, progress=False)",
+        "`checks.tolerance`": "sensitivity = mf.checks.tolerance(table, scratch)",
         "`checks.goodness_of_fit`": "mf.checks.goodness_of_fit(posterior)",
         "`summary`": "mf.summary(posterior)",
         "`methods`": "mf.methods(posterior)",
@@ -164,62 +185,76 @@ CASES = {
         "`Tracks.filter`, `select`, `remove_drift`": (
             "movies.filter(min_displacement=27).select(start='1 min').remove_drift()"
         ),
+        "`Tracks.with_labels`, `split`": "relabelled(movies)",
         "`Tracks.to_csv`": "movies.to_csv('tracks.csv')",
-        "`motility_profile`, every measure": "every_measure(mf.motility_profile(fresh(movies)))",
-        "`summary` of a profile": "mf.summary(mf.motility_profile(fresh(movies), direction=(1, 0)))",
-        "A profile's `by_movie`": "mf.motility_profile(fresh(movies)).by_movie",
-        "Printing tracks": "repr(movies)",
+        "`Tracks.to_dataframe`, `to_trackpy`, `to_napari`": (
+            "[movies.to_dataframe(), movies.to_trackpy(), movies.to_napari(0)]"
+        ),
+        "`motility_profile`, every measure": "every_measure(mf.motility_profile(movies))",
+        "`summary` of a profile": "mf.summary(mf.motility_profile(movies, direction=(1, 0)))",
+        "A profile's `by_movie`": "mf.motility_profile(movies).by_movie",
+        "A profile's `approach`": "mf.motility_profile(movies, towards=(0, 0)).approach()",
+        "Printing tracks": "[repr(movies), movies.dimensions]",
         "`Walk.like`": "mf.HomoCRW.like(movies)",
-        **_plots(quality="movies", motility="fresh(movies)", msd="fresh(movies)", rose="fresh(movies)"),
-        **_plots(approach="mf.motility_profile(fresh(movies), towards=(0, 0))"),
+        "`PersistentWalk.like`": "mf.PersistentWalk.like(movies)",
+        **_plots(quality="movies", motility="movies", msd="movies", rose="movies"),
+        **_plots(approach="mf.motility_profile(movies, towards=(0, 0))"),
     },
     "Movies in four doses: 16": {
-        "`compare_conditions`": "mf.compare_conditions(dosed_movies, **QUIET)",
+        "`compare_conditions`": "dose_effects = mf.compare_conditions(dosed_movies, **QUIET)",
+        "`summary`, `methods`": "[mf.summary(dose_effects), mf.methods(dose_effects)]",
         "`studies.dose_response`": "mf.studies.dose_response(dose_effects)",
         "`studies.replicates_needed`": "mf.studies.replicates_needed(dose_effects, ratio=0.8)",
         "`studies.design_movies`": "mf.studies.design_movies(dosed_movies)",
         **_plots(conditions="dose_effects", effects="dose_effects", doses="dose_effects"),
     },
-    "Cells in one movie: 100": {
+    "Cells in one movie: 30": {
         "`Walk.simulate`, all six": "[w.simulate({k: v[1] / 2 for k, v in w.bounds.items()}, seed=1) for w in walks]",
-        "`reference_table`": "mf.reference_table(walk, **QUIET)",
-        "`reference_table`, `adding` jitter": "mf.reference_table(walk.adding(mf.parts.Jitter()), **QUIET)",
+        "`Walk.like`": "walk = mf.HomoCRW.like(tracks)",
+        "`reference_table`": "mf.reference_table(walk, **FEW)",
+        "`reference_table`, `adding` jitter": "mf.reference_table(walk.adding(mf.parts.Jitter()), **FEW)",
         "`fit`": "mf.fit(walk, tracks, **QUIET)",
-        "`calibrate`": "mf.calibrate(walk, tracks, **QUIET)",
+        "`calibrate`": "mf.calibrate(walk, tracks, runs=1, generations=10, **QUIET)",
         "pymoo's `NSGA2` with our parts": "run_pymoo(walk, tracks)",
-        "`compare_fronts`": "[repr(one := mf.compare_fronts(fronts)), one.score_tests, one.objective_tests]",
-        "`choose_model`, six walks": "mf.choose_model(walks, tracks, **QUIET)",
-        "`find_model`": "mf.find_model(tracks, **QUIET)",
-        "`heterogeneity`": "mf.heterogeneity(tracks, **QUIET)",
+        "`compare_fronts`": "comparison = mf.compare_fronts(fronts)",
+        "The tables of a `FrontComparison`": "every_table(comparison)",
+        "`Front.best`, `to_inference_data`": "[(front.best, front.to_inference_data()) for front in fronts]",
+        "`choose_model`, six walks": "choice = mf.choose_model(walks, tracks, **FEW)",
+        "`ModelChoice.for_data`": "repr(choice.for_data(tracks))",
+        "`find_model`": "found = mf.find_model(tracks, **QUIET)",
+        "`FoundModel.misfit`, `simulate`, and printing": "[found.misfit, found.simulate(seed=1), repr(found)]",
+        "`heterogeneity`": "variation = mf.heterogeneity(tracks, **QUIET)",
+        "The tables of a `Heterogeneity`": "[variation.p_value, variation.tests, variation.distributions]",
         **_plots(paths="tracks", best_scores="comparison", objectives="comparison", fronts="comparison"),
         **_plots(best_solution="fronts[2], walk, tracks", model_choice="choice", heterogeneity="variation"),
         **_plots(parts="found"),
     },
     "Cells that cover 30% of a 2D field: 312": {
-        "200 simulations of `HomoCRW`": "mf.reference_table(mf.HomoCRW.like(crowd), draws=200, **QUIET)",
-        "200 of `LevyWalk`": "mf.reference_table(mf.LevyWalk.like(crowd), draws=200, **QUIET)",
+        "20 simulations of `HomoCRW`": "mf.reference_table(mf.HomoCRW.like(crowd), draws=20, **QUIET)",
+        "20 of `LevyWalk`": "mf.reference_table(mf.LevyWalk.like(crowd), draws=20, **QUIET)",
     },
     "Frames: 2,000": {
-        "`motility_profile`, every measure": "every_measure(mf.motility_profile(fresh(long_tracks)))",
-        "`summary` of a profile": "mf.summary(mf.motility_profile(fresh(long_tracks)))",
+        "`motility_profile`, every measure": "every_measure(mf.motility_profile(long_tracks))",
+        "`summary` of a profile": "mf.summary(mf.motility_profile(long_tracks))",
         "200 simulations of `HomoCRW`": "mf.reference_table(mf.HomoCRW.like(long_tracks), draws=200, **QUIET)",
         "`heterogeneity`": "mf.heterogeneity(long_tracks, **QUIET)",
     },
-    "Recipes, on files of 10 wells or 100 cells": {
+    "Recipes, on files of 3 wells or 30 cells": {
         "`scratch_assay.py`": "recipe('scratch_assay', *well_options(well_files, '--well'))",
         "`compare_conditions.py`": "recipe('compare_conditions', *well_options(well_files, '--control', '--treated'))",
         "`motility_models.py`": "recipe('motility_models', track_file)",
-        "`choose_a_walk.py`": "recipe('choose_a_walk', track_file)",
+        "`choose_a_walk.py`": "recipe('choose_a_walk', track_file, '--draws', 1000)",
         "`describe_tracks.py`": "recipe('describe_tracks', track_file)",
         "`read2016.py --quick`": "recipe('read2016', track_file, '--quick')",
     },
     "Recipes that take no files": {
-        "`on_a_cluster.py`, 20,000 draws": "recipe('on_a_cluster', '--draws', 200 * n)",
+        "`on_a_cluster.py`, 2,000 draws": "recipe('on_a_cluster', '--draws', 20 * n)",
+        "`design_an_assay.py --quick`": "recipe('design_an_assay', '--quick')",
         "`parker2018.py --quick`": "recipe('parker2018', '--quick')",
         **{
             f"`{name}.py`": f"recipe('{name}')"
             for name in (
-                *("check_a_fit", "custom_statistic", "custom_walk", "data_cloning", "design_an_assay"),
+                *("check_a_fit", "custom_statistic", "custom_walk", "data_cloning"),
                 *("with_pyabc", "with_pymoo"),
             )
         },

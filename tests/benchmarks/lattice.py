@@ -38,7 +38,7 @@ def against_pyabc():
         abc.new("sqlite://", observed)
         abc.run(max_nr_populations=generations)
 
-    for size in ((200, 8), (1000, 6), (1000, 12)):
+    for size in ((200, 8), (1000, 12)):
         ours = seconds(lambda size=size: run(mf.abc.BatchSampler(seed=1, progress=False), *size), 1)
         theirs = seconds(lambda size=size: run(None, *size), 1)
         print(f"ABC-SMC, {size[0]} particles, {size[1]} generations: {ours:.1f} s, against {theirs:.1f} s with "

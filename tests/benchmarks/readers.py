@@ -28,9 +28,9 @@ def seconds(setup, call):
 
 
 def against_pandas(title, path, ours="", theirs=""):
-    """The best of seven runs each, taken in turn so that both meet the same load on the machine."""
+    """The best of three runs each, taken in turn so that both meet the same load on the machine."""
     jobs = [(READ, f"read({str(path)!r}, {ours})"), (PANDAS, f"read({str(path)!r}, {theirs})")]
-    time, base_time = np.min([[seconds(*job) for job in jobs] for _ in range(7)], axis=0)
+    time, base_time = np.min([[seconds(*job) for job in jobs] for _ in range(3)], axis=0)
     memory, base_memory = (peak_megabytes("\n".join(job)) for job in jobs)
     print(
         f"{title}, {path.stat().st_size / 1e6:.0f} MB: {time:.2f} s and {memory:.0f} MB; pandas {base_time:.2f} s and "

@@ -1,7 +1,35 @@
+import ctypes
+import os
 import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import NamedTuple
+
+
+class Cost(NamedTuple):
+    seconds: float
+    #: On all threads, and in any processes that the job started and waited for.
+    processor_seconds: float
+    #: The most that the job added to the resident memory of this process.
+    megabytes: float
+
+
+def cost_of(job):
+    ctypes.CDLL(None).malloc_trim(0)  # so that the job cannot reuse memory unseen
+    Path("/proc/self/clear_refs").write_text("5")  # starts the peak again
+    resident, used, began = _own_peak(), _processor_seconds(), time.perf_counter()
+    job()
+    return Cost(time.perf_counter() - began, _processor_seconds() - used, _own_peak() - resident)
+
+
+def _processor_seconds():
+    return time.process_time() + processor_seconds_of_children()
+
+
+def processor_seconds_of_children():
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def seconds(job, repeats=3):
@@ -23,7 +51,7 @@ def peak_megabytes(code):
     return _peak(in_fresh_python(f"{code}\nprint(open('/proc/self/status').read())"))
 
 
-def own_peak_megabytes():
+def _own_peak():
     return _peak(Path("/proc/self/status").read_text())
 
 
