@@ -77,7 +77,8 @@ def draw_means(
 
     samples, factor = samples.take(chosen * len(grids) // len(factor)), factor[chosen]
     variances = _inflated(samples.variance, factor)
-    centre, matched = model.draw(samples.value, variances, replicate_variance[chosen], generator)
+    points, first, point = np.unique(chosen, return_index=True, return_inverse=True)
+    centre, matched = model.draw(samples.value[first], variances[first], replicate_variance[points], point, generator)
     # What cancelled between the conditions is still an error of each.
     least = _LEAST_FACTOR / ((1 / variance) @ np.eye(centre.shape[1])[grouping.condition])
     missing = np.maximum(least - 1 / ((1 / variances) @ model.conditions), 0)
@@ -102,7 +103,7 @@ def _samples(value: np.ndarray, variance: np.ndarray, sample: np.ndarray, prior:
 
 
 class _MixedModel:
-    """The samples' means, given their variances. Every array has a row for each point of the grid, or each draw."""
+    """The samples' means, given their variances. Every array has a row for each point of the grid."""
 
     def __init__(self, grouping: Grouping) -> None:
         first = np.unique(grouping.sample, return_index=True)[1]
@@ -130,17 +131,23 @@ class _MixedModel:
         return np.array([factor, replicate_variance, log_prior + solved.log_likelihood])
 
     def draw(
-        self, value: np.ndarray, variance: np.ndarray, replicate_variance: np.ndarray, generator: np.random.Generator
+        self,
+        value: np.ndarray,
+        variance: np.ndarray,
+        replicate_variance: np.ndarray,
+        point: np.ndarray,
+        generator: np.random.Generator,
     ) -> tuple[np.ndarray, np.ndarray]:
+        """A draw at each `point`, which is a row of the other arrays. Many draws share one, and it is solved once."""
         # A covariance below 0 has no effects to draw. It leaves a paired difference as it is, and narrows the rest.
         unpaired = self.replicates @ self.replicates.sum(axis=0) == 1
         variance = variance + np.minimum(replicate_variance, 0)[:, None] * unpaired
         solved = self._solve(value, variance, np.maximum(replicate_variance, 0))
         spread = np.sqrt(np.maximum(replicate_variance, 0))[:, None]
-        scores = spread * solved.scores + generator.standard_normal(solved.scores.shape)
-        effects = np.linalg.solve(solved.root.mT, (spread * scores)[..., None])
-        centre = solved.mean - (solved.shares @ effects)[..., 0]
-        centre += generator.standard_normal(centre.shape) / np.sqrt(solved.precision)
+        scores = (spread * solved.scores)[point] + generator.standard_normal((len(point), solved.scores.shape[1]))
+        effects = np.linalg.inv(solved.root).mT[point] @ (spread[point] * scores)[..., None]
+        centre = solved.mean[point] - (solved.shares[point] @ effects)[..., 0]
+        centre += generator.standard_normal(centre.shape) / np.sqrt(solved.precision[point])
         return centre, centre + effects.sum(axis=1) / max(effects.shape[1], 1)
 
     def _solve(self, value: np.ndarray, variance: np.ndarray, replicate_variance: np.ndarray) -> "_Solution":
