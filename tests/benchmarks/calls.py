@@ -112,7 +112,7 @@ def verdict(rows):
     timed = f"{len(rows)} of the {sum(map(len, CASES.values()))} cases have been timed."
     if faults:
         return False, "\n".join([f"{timed} These grow more than {MOST_GROWTH} times:\n", *faults])
-    return True, f"{timed} None grows more than {MOST_GROWTH} times, in time or in memory."
+    return True, f"{timed} None of those grows more than {MOST_GROWTH} times, in time or in memory."
 
 
 def main(words, resume, scale, page):

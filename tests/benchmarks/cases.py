@@ -187,9 +187,7 @@ CASES = {
         ),
         "`Tracks.with_labels`, `split`": "relabelled(movies)",
         "`Tracks.to_csv`": "movies.to_csv('tracks.csv')",
-        "`Tracks.to_dataframe`, `to_trackpy`, `to_napari`": (
-            "[movies.to_dataframe(), movies.to_trackpy(), movies.to_napari(0)]"
-        ),
+        "`Tracks.to_dataframe`": "movies.to_dataframe()",
         "`motility_profile`, every measure": "every_measure(mf.motility_profile(movies))",
         "`summary` of a profile": "mf.summary(mf.motility_profile(movies, direction=(1, 0)))",
         "A profile's `by_movie`": "mf.motility_profile(movies).by_movie",
@@ -234,6 +232,7 @@ CASES = {
         "20 of `LevyWalk`": "mf.reference_table(mf.LevyWalk.like(crowd), draws=20, **QUIET)",
     },
     "Frames: 2,000": {
+        "`Tracks.to_trackpy`, `to_napari`": "[long_tracks.to_trackpy(), long_tracks.to_napari()]",
         "`motility_profile`, every measure": "every_measure(mf.motility_profile(long_tracks))",
         "`summary` of a profile": "mf.summary(mf.motility_profile(long_tracks))",
         "200 simulations of `HomoCRW`": "mf.reference_table(mf.HomoCRW.like(long_tracks), draws=200, **QUIET)",
