@@ -129,7 +129,7 @@ def legend(axes: Axes, entries: Sequence[Artist], **options: Any) -> None:
     """A legend in one panel. The labels are passed on, since matplotlib would skip one that starts with "_"."""
     if entries:
         labels = [wrapped(str(entry.get_label()), LONGEST_NAME) for entry in entries]
-        options = _LEGEND | {"fontsize": "small", "edgecolor": "none", "framealpha": 0.7} | options
+        options = {**_LEGEND, "fontsize": "small", "edgecolor": "none", "framealpha": 0.7, **options}
         # One that lies inside its panel needs no room, and a layout that tried to give it some would crush the panel.
         axes.legend(entries, labels, **options).set_in_layout("bbox_to_anchor" in options)
 
