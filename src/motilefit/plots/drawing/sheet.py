@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.layout_engine import TightLayoutEngine
 
-from .figure import FONT_SIZE, ON_SCREEN, STYLE, JournalFigure, styled
+from .figure import FONT_SIZE, journal_style, new_figure, show_once
 from .text import LINE_HEIGHT, LONGEST_NAME, height_of, width_of, wrapped
 from .ticks import name_ticks, number_ticks
 
@@ -100,6 +100,11 @@ class Sheet:
         for entry in entries:
             self._entries.setdefault(str(entry.get_label()), entry)
 
+    def _finish(self) -> None:
+        for axes in self.panels:
+            number_ticks(axes)
+        show_once(self.figure)
+
     def _add_legend_inside(self, *, beside: bool) -> None:
         where = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if beside else {}
         free = next((axes for axes in self.panels if not axes.get_legend()), self.panels[0])
@@ -164,17 +169,15 @@ def open_sheet(
     if ax is not None:
         sheet = Sheet(_checked(ax, count, advice, polar=polar), None, None)
         yield sheet
-        _finish(sheet.panels)
+        sheet._finish()
         sheet._add_legend_inside(beside=legend_beside)
         return
-    # A notebook's first figure makes matplotlib interactive, which the end of a context of rcParams would undo.
-    plt.get_backend()
-    with styled(STYLE | ON_SCREEN):
-        figure = plt.figure(FigureClass=JournalFigure)
+    figure = new_figure()
+    with journal_style():
         try:
             sheet = _laid_out(figure, panels, size, _shortened(rows), polar=polar)
             yield sheet
-            _finish(sheet.panels)
+            sheet._finish()
             sheet._add_legend_below()
         except BaseException:
             plt.close(figure)
@@ -222,11 +225,6 @@ def _checked(ax: Any, count: int, advice: str, *, polar: bool) -> list[Axes]:
 def _polar_within(axes: Axes) -> Axes:
     axes.set_axis_off()
     return axes.inset_axes((0, 0, 1, 1), polar=True)
-
-
-def _finish(panels: list[Axes]) -> None:
-    for axes in panels:
-        number_ticks(axes)
 
 
 def _shortened(names: Sequence[str]) -> list[str]:
