@@ -110,7 +110,8 @@ class AssayBatch:
         spans = self.spans(np.arange(*whole.well_images[number : number + 2]))
         cells = np.concatenate([self.cells[start:stop] for start, stop in spans])
         first, last = whole.track_points[whole.well_tracks[number : number + 2]]
-        schedule, points = Schedule(whole.image_times[well], whole.track_times[well]), self.points[:, first:last].copy()
+        schedule = Schedule(whole.image_times[well], whole.track_times[well])
+        points = self.points[:, first:last].copy()
         return AssayBatch(self.lattice, schedule, cells, offsets(spans[:, 1] - spans[:, 0]), points)
 
     def replicates(self) -> Iterator[list[Well]]:

@@ -45,7 +45,8 @@ class TrackBatch:
     @classmethod
     def of(cls, movies: Sequence[Movie]) -> "TrackBatch":
         """A batch of one draw."""
-        lengths, dimensions = [np.bincount(movie.track) for movie in movies], movies[0].position.shape[1]
+        lengths = [np.bincount(movie.track) for movie in movies]
+        dimensions = movies[0].position.shape[1]
         position = np.zeros((3, sum(len(movie.track) for movie in movies)))
         np.concatenate([movie.position.T for movie in movies], axis=1, out=position[:dimensions])
         starts = offsets(np.concatenate(lengths))

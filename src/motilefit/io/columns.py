@@ -13,7 +13,8 @@ Chosen: TypeAlias = Mapping[str, Any]
 
 AXES = ("x", "y", "z")
 LABELS = ("condition", "replicate", "dose")
-PIXELS, FRAMES = {"px", "pix", "pixel", "pixels", "voxel", "voxels"}, {"frame", "frames", "slice", "slices"}
+PIXELS = {"px", "pix", "pixel", "pixels", "voxel", "voxels"}
+FRAMES = {"frame", "frames", "slice", "slices"}
 _COORDINATE = (
     "{0}",
     "(position|pos|centroid|center|centre|location|coordinate|coord){0}|{0}(position|pos|centroid|coordinate|coord)",

@@ -201,4 +201,6 @@ class CalibrationProblem(Problem):
         failed = np.isnan(scores).any(axis=(1, 2))
         # pymoo lets NaN stay on a front. These values only fill the place: the constraint rules the candidate out.
         scores[failed] = [1.0 if isinstance(objective, Distribution) else 1e30 for objective in self.objectives]
-        out["F"], out["validation"], out["G"] = scores[:, 0], scores[:, 1], failed[:, None].astype(float)
+        out["F"] = scores[:, 0]
+        out["validation"] = scores[:, 1]
+        out["G"] = failed[:, None].astype(float)

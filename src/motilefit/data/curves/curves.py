@@ -116,7 +116,8 @@ class Curves(Labelled):
 
     def sizes(self) -> dict[str, list[float]]:
         """The fewest and the most readings of a well, and the first and the last time of any."""
-        readings, hours = [len(well.time) for well in self.wells], np.concatenate([well.time for well in self.wells])
+        readings = [len(well.time) for well in self.wells]
+        hours = np.concatenate([well.time for well in self.wells])
         return {"readings": [min(readings), max(readings)], "hours": [float(hours.min()), float(hours.max())]}
 
     def first_images(self) -> list[str]:

@@ -125,7 +125,8 @@ class _MixedModel:
         if self.replicates.size:
             precisions = 1 / _inflated(samples.variance, factor) @ self.replicates
             replicate_variance, own_prior = _between_replicates(1 / precisions.max(axis=1), prior.implausible)
-            log_prior, factor = (log_prior[:, None] + own_prior).ravel(), factor.repeat(_REPLICATE_FACTORS)
+            log_prior = (log_prior[:, None] + own_prior).ravel()
+            factor = factor.repeat(_REPLICATE_FACTORS)
             replicate_variance = replicate_variance.ravel()
         solved = self._solve(samples.value, _inflated(samples.variance, factor), replicate_variance)
         return np.array([factor, replicate_variance, log_prior + solved.log_likelihood])

@@ -58,7 +58,9 @@ class Linearisation:
         low, centre, high = np.quantile(values, [0.16, 0.5, 0.84], axis=0)
         spread = np.where(high > low, (high - low) / 2, values.std(axis=0))
         varies = spread > 1e-9 * abs(centre) + 1e-300
-        self.columns, self._centre, self._unit = self.columns[varies], centre[varies], _LINEAR_RANGE * spread[varies]
+        self.columns = self.columns[varies]
+        self._centre = centre[varies]
+        self._unit = _LINEAR_RANGE * spread[varies]
 
     def compressed(self, rows: np.ndarray) -> np.ndarray:
         """The statistics in use, on a scale on which a few wild simulations cannot decide the regression."""

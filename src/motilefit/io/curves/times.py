@@ -104,7 +104,8 @@ def wells_and_hours(names: Sequence[str], source: Import, place: str) -> tuple[l
     bare = [_EXTENSION.sub("", name) for name in names]
     numbered = [last for name in bare if (last := re.search(r"\d+(?=\D*$)", name))]
     if len(set(bare)) == len(numbered) == len(names):
-        wells, counts = [_without(last.string, last) for last in numbered], [int(last[0]) for last in numbered]
+        wells = [_without(last.string, last) for last in numbered]
+        counts = [int(last[0]) for last in numbered]
     else:
         wells = bare if len(set(bare)) < len(bare) else [""] * len(bare)
         counts = list(range(len(bare)))

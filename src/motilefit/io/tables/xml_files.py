@@ -91,7 +91,8 @@ class _Document:
         elif tag in _SETTINGS:
             self.settings[tag] = attributes
             if tag == "CellCounter_Marker_File":
-                self._parser.CharacterDataHandler, self._parser.EndElementHandler = self._words.append, self._end
+                self._parser.CharacterDataHandler = self._words.append
+                self._parser.EndElementHandler = self._end
         self._words.clear()
 
     def _end(self, tag: str) -> None:

@@ -29,7 +29,8 @@ def closure_speeds(model: WellModel, draws: Draws, generator: np.random.Generato
     time, values = model.well.series(measure)
     closed = np.r_[0, SHOWN_BY[kind] * model.scales[measure].scaled(values[1:])]
     last = first_below(1 - closed, _LEFT_OPEN) or len(time) - 1
-    last -= last > 1 and closed[last] > 1 - CLOSED  # a closed wound may have been so for a while
+    if last > 1 and closed[last] > 1 - CLOSED:  # a closed wound may have been so for a while
+        last -= 1
     kept = np.unique(np.linspace(0, last, _MOST_READINGS).round().astype(np.int64))
     time, closed = time[kept], closed[kept]
 

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from ..._jit import kernel
-from ...data.curves.curve import Curve
+from ...data.curves.curve import Curve, has_values
 from ...data.curves.measures import MEASURES
 from ...data.curves.optics import Optics
 from ...data.curves.scales import LIVING, PROFILE, Scale, fitted_measures
@@ -45,9 +45,7 @@ class WholeImage:
         self.scales, self.measures, self.optics = scales, fitted_measures(scales), optics
         self.is_scratched = any(MEASURES[name].of_wound for name in well.measures)
         first = {name: scale.first for name, scale in scales.items()}
-        lengths = {"wound_width_um": 1, "wound_area_um2": optics.along and 1 / optics.along}
-        lengths["wound_area_percent"] = optics.across and optics.across / 100
-        self.width = next((first[name] * factor for name, factor in lengths.items() if factor and name in first), None)
+        self.width = _first_width(first, optics)
         self.share = first["wound_area_percent"] / 100 if "wound_area_percent" in first else None
         living = [name for name in ("confluence", "cell_count", "cell_density") if name in first]
         self.cover = next((first[name] / full for name in living if (full := optics.when_full(name))), None)
@@ -85,7 +83,8 @@ class WholeImage:
         if "width" in self.measures:
             curves["width"] = _open_share(density, fill, draws["edge_density"], draws["edge_softness"])[:, None] - 1
         if self.measures.keys() - {"width"}:
-            inside, cover = _IN_WOUND @ density[:, : len(_IN_WOUND)], np.einsum("isd,sd->id", density, view)
+            inside = _IN_WOUND @ density[:, : len(_IN_WOUND)]
+            cover = np.einsum("isd,sd->id", density, view)
             outside = np.maximum(cover - share * inside, 1e-12) / (1 - share)
             for kind, values in (("relative_density", inside / outside), ("wound_confluence", inside)):
                 if kind in self.measures:  # the debris that a wound starts with is covered in the end too
@@ -126,7 +125,7 @@ class Profile:
         self.full = optics.when_full(measure, float(np.median(widths)))
         self.unknowns: tuple[str, ...] = () if self.full else ("monolayer_density",)
         values = well.profiles[measure]
-        first = without_spikes(centres, values[~np.isnan(values).all(axis=1)][0], scale).repeat(self.pieces)
+        first = without_spikes(centres, values[has_values(values)][0], scale).repeat(self.pieces)
         self.first = np.pad(first, len(_BEYOND), "mean", stat_length=max(len(first) // 6, 1))
 
     def curves(self, steps: Steps, draws: Draws, solve: Solve) -> dict[str, np.ndarray]:
@@ -136,6 +135,17 @@ class Profile:
         density, _ = solve(steps, self.sizes, ones, start, np.zeros_like(start))
         strips = density[:, len(_BEYOND) : -len(_BEYOND)].reshape(len(density), -1, self.pieces, len(ones)).mean(axis=2)
         return {PROFILE: self.scale.scaled(strips * full)}
+
+
+def _first_width(first: Mapping[str, float], optics: Optics) -> float | None:
+    """The wound's first width in µm, if its first measures and the size of the image give it."""
+    if "wound_width_um" in first:
+        return first["wound_width_um"]
+    if "wound_area_um2" in first and optics.along:
+        return first["wound_area_um2"] / optics.along
+    if "wound_area_percent" in first and optics.across:
+        return first["wound_area_percent"] / 100 * optics.across
+    return None
 
 
 def without_spikes(position: np.ndarray, values: np.ndarray, scale: Scale) -> np.ndarray:

@@ -63,6 +63,7 @@ class WellModel:
             {name: np.repeat(values[None], count, axis=0) for name, values in own.items()}
             for own in (well.measures, well.profiles)
         )
+        # What the model follows starts as NaN, and is filled in below. Anything else stays as it was measured.
         if self.profile is not None:
             profiles = {name: values * np.nan for name, values in profiles.items()}
         for name in self.scales:
@@ -80,14 +81,13 @@ class WellModel:
                 if self.profile is not None and kind == PROFILE:
                     name, scale = self.profile
                     values = scale.measured(curve + self._waves.T @ errors)
-                    profiles[name][:, first:] = np.moveaxis(values, 2, 0) + 0 * well.profiles[name][first:]
+                    profiles[name][:, first:] = _with_gaps_of(well.profiles[name][first:], np.moveaxis(values, 2, 0))
                 change = (curve - curve[0] + errors)[:, 0].T
                 if kind == "width":  # a closed wound stays closed
                     change[np.logical_or.accumulate(change <= CLOSED - 1, axis=1)] = -1
                 for name, scale in self.scales.items():
                     if scale.kind == kind:
-                        values = scale.measured(change)
-                        measures[name][:, first:] = values + 0 * well.measures[name][first:]
+                        measures[name][:, first:] = _with_gaps_of(well.measures[name][first:], scale.measured(change))
         return Curve(well.time, measures, well.position_um, profiles)
 
     def _at_another_pace(
@@ -174,6 +174,10 @@ def first_below(values: np.ndarray, level: float) -> int | None:
     below = np.r_[values <= level, True, False]
     found = np.flatnonzero(below[1:-2] & (below[2:-1] | (below[3:] & (np.arange(3, len(below)) < len(values)))))
     return int(found[0]) + 1 if len(found) else None
+
+
+def _with_gaps_of(observed: np.ndarray, simulated: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(observed), np.nan, simulated)
 
 
 def _errors(kind: str, draws: Draws) -> Errors:

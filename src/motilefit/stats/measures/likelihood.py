@@ -12,7 +12,8 @@ from .kalman import innovations, remove_drift
 
 _SHORTEST_MEMORY, _LONGEST_MEMORY = 0.05, 20  # in units of the mean step's duration, and of the longest track's
 #: Tracks seldom pin a second time scale down, so its share and its log ratio to the first have wide Gaussian priors.
-_PRIOR_MEAN, _PRIOR_PRECISION = np.array([0, 0, 0, 0.5, np.log(4)]), np.array([0, 0, 0, 0.3**-2, 0.7**-2])
+_PRIOR_MEAN = np.array([0, 0, 0, 0.5, np.log(4)])
+_PRIOR_PRECISION = np.array([0, 0, 0, 0.3**-2, 0.7**-2])
 _NUDGE, _TOLERANCE, _MOST_ROUNDS, _MOST_HALVINGS = 1e-5, 1e-2, 40, 12
 
 

@@ -64,10 +64,12 @@ def motility_profile(
     >>> print(profile.speed.mean().round(1), profile.turn_speed.mean().round(1))
     6.0 40.0
     """
-    batch, cue = displaced(tracks, min_displacement), Cue.of(direction, towards, tracks.names, tracks.dimensions)
+    batch = displaced(tracks, min_displacement)
+    cue = Cue.of(direction, towards, tracks.names, tracks.dimensions)
     ids = _ids(tracks)[np.searchsorted(tracks.batch.spans[:, 0], batch.spans[:, 0])]
     dropped = len(tracks.batch.spans) - len(batch.spans)
-    least, arrest = float(max(min_displacement, tracks.min_displacement)), positive_number(arrest_speed, "arrest_speed")
+    least = float(max(min_displacement, tracks.min_displacement))
+    arrest = positive_number(arrest_speed, "arrest_speed")
     return MotilityProfile(batch, dropped, tracks.names, ids, arrest, cue, least)
 
 

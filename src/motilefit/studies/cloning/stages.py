@@ -239,7 +239,8 @@ class _Run:
                 own = self.streams.child("clones", clones, length + max(attempt - 1, 0))
                 last = with_clones(self.target, last, centre, self.covariance, clones, length, own)
                 if trouble_with(last) is None:
-                    centre, self.covariance = last.pooled.mean(axis=0), covariance_of(last.pooled, self.covariance)
+                    centre = last.pooled.mean(axis=0)
+                    self.covariance = covariance_of(last.pooled, self.covariance)
                     break
                 if attempt:
                     # Chains stick where the target reaches beyond the proposal, so it is widened to take that in.

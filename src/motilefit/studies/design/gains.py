@@ -61,7 +61,8 @@ def gains_of_sets(
             narrow = np.flatnonzero(_REACH * np.exp(-gains[rows, :, 1:].mean(axis=0)).max(axis=1) < reach)
             if not len(narrow):
                 break
-            own, near = streams.child("close", number, halvings), simulator.prior.within(_box(theta, truth, reach))
+            own = streams.child("close", number, halvings)
+            near = simulator.prior.within(_box(theta, truth, reach))
             bar.total += size
             gains[np.ix_(rows, narrow)] = score(near.sample(size, own.generator()), own, rows, design.sets[narrow])
     return gains

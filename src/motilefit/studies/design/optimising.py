@@ -69,7 +69,8 @@ def optimise_design(
     >>> front = optimise_design(truth, precision={"diffusivity": 0.1}, seed=1)  # doctest: +SKIP
     >>> AssayDesign.from_row(front.iloc[0])  # doctest: +SKIP
     """
-    population, generations = whole_number(population, "population", least=8), whole_number(generations, "generations")
+    population = whole_number(population, "population", least=8)
+    generations = whole_number(generations, "generations")
     with Job(seed, workers, checkpoint) as job, progress_bar("Designs", show=progress, unit="wells") as bar:
         problem = DesignProblem(truth, seed=job.streams.seed, workers=job.threads, **options)
         job.identify("optimise_design", problem.describe)
@@ -83,7 +84,8 @@ def optimise_design(
         if options.get("precision"):
             # The cheapest design is the answer, and NSGA-II gives one end of its front little attention.
             cheaper = copy.copy(problem)
-            cheaper.bar, cheaper.limits = bar, problem.limits | {"cost": _tried(problem)["cost"].iloc[0]}
+            cheaper.bar = bar
+            cheaper.limits = problem.limits | {"cost": _tried(problem)["cost"].iloc[0]}
             minimize(cheaper, search, ("n_gen", generations), seed=seed + 1)
         finalists = _finalists(problem)
         bar.set_description_str("Scoring the best designs", refresh=False)

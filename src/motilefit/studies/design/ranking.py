@@ -94,7 +94,8 @@ def compare_designs(
     """
     require_method(adjustment)
     draws = whole_number(draws, "draws", least=1000)
-    data_sets, largest_set = whole_number(data_sets, "data_sets", least=2), whole_number(largest_set, "largest_set")
+    data_sets = whole_number(data_sets, "data_sets", least=2)
+    largest_set = whole_number(largest_set, "largest_set")
     keep = min(200, draws // 20) if accept is None else round(positive_number(accept, "accept") * draws)
     if not _FEWEST_KEPT <= keep <= draws // 2:
         raise ValueError(f"accept={accept} keeps {keep} draws, but it must keep from {_FEWEST_KEPT} to half of them.")

@@ -148,7 +148,8 @@ def _times(
         theta = source.theta_for(runner.model)
         theta = theta[runner.model.possible(theta)]
         theta = theta[np.r_[theta.argmin(axis=0), :4]] if few else theta
-        seeds, result = source.streams.child(int(span)).seeds(len(theta)), np.empty((len(theta), len(goals)))
+        seeds = source.streams.child(int(span)).seeds(len(theta))
+        result = np.empty((len(theta), len(goals)))
 
         def job(part: slice) -> None:
             progress = np.hstack([well.progress(batch) for batch in runner.batches(theta[part], seeds[part])])

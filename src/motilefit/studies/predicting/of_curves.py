@@ -42,7 +42,7 @@ def events_of(well: Curves) -> dict[str, Watch]:
     (curve,), (scales,), (profile,) = well.wells, well.batch.scales, well.batch.profile_scales
     optics, measures = Optics(well.cell_diameter, *well.field), fitted_measures(scales)
     events: dict[str, Watch] = {}
-    living = [name for name in map(measures.get, ("confluence", "count")) if name and optics.when_full(name)]
+    living = next((name for name in map(measures.get, ("confluence", "count")) if name and optics.when_full(name)), "")
     if profile is not None:
         strips, level = profile[0], profile[1].unit
         first = curves_at(well, []).wells[0].profiles[strips][0]
@@ -55,8 +55,8 @@ def events_of(well: Curves) -> dict[str, Watch]:
             events["confluence"] = lambda batch: mean(batch, wound | rest) / capacity
         if wound.any():
             events["closure"] = lambda batch: mean(batch, wound) / np.maximum(mean(batch, rest), 1e-12)
-    elif living:
-        events["confluence"] = lambda batch: batch.wells[0].measures[living[0]] / (optics.when_full(living[0]) or 1)
+    elif living and (full := optics.when_full(living)):
+        events["confluence"] = lambda batch: batch.wells[0].measures[living] / full
     if kinds := [kind for kind in ("relative_density", "width", "wound_confluence") if kind in measures]:
         name, sign = measures[kinds[0]], -1 if kinds[0] == "width" else 1
         events["closure"] = lambda batch: sign * scales[name].scaled(batch.wells[0].measures[name])
