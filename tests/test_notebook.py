@@ -55,6 +55,9 @@ def test_a_notebook_has_no_warnings_and_shows_each_table_figure_and_bar_once(run
     ((_, shown),) = run("mf.methods(posterior)")
     assert "<p>The data were" in shown["data"]["text/html"]
 
+    for code in ("mf.plots.joint(posterior)", "figure = mf.plots.joint(posterior)"):
+        assert sum("image/png" in content.get("data", ()) for _, content in run(code)) == 1
+
     kinds, bars = zip(*run(SLOW), strict=True)
     assert kinds == ("display_data", *["update_display_data"] * (len(kinds) - 1))
     assert len({bar["transient"]["display_id"] for bar in bars}) == 1

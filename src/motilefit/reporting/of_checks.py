@@ -16,9 +16,9 @@ def predict(record: Record) -> Iterator[str]:
     yield from _the_model_alone(record)
     subject = {0: "The data were", 1: "The well was"}.get(wells, f"Each of {wells} wells was")
     times = f" at {joined(list(map(str, settings['times'])))}" if settings["times"] else ""
+    draws = record.size("posterior_predictive", "chain") * record.size("posterior_predictive", "draw")
     yield (
-        f"{subject} simulated at {settings['draws']:,} draws from the posterior, to predict "
-        f"{named(settings['statistics'])}{times}."
+        f"{subject} simulated at {draws:,} draws from the posterior, to predict {named(settings['statistics'])}{times}."
     )
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 
+from ..inference.choosing.candidates import NONE_FITS
 from ..pareto.front import Front
 from ..results.labels import ModelCard
 from ..studies.finding.evidence import PRIOR_PROBABILITY
@@ -57,9 +58,9 @@ def choose_model(record: Record) -> Iterator[str]:
         )
     yield how_fit_was_tested("each model's simulations that were most like the data")
     p_values = table["p_value"].to_series()
-    rejected = [f"“{model_in_words(str(name))}”" for name in p_values.index[p_values <= 0.05]]
+    rejected = [f"“{model_in_words(str(name))}”" for name in p_values.index[p_values <= NONE_FITS]]
     verdict = "every model" if len(rejected) == len(cards) else joined(rejected) or "none of the models"
-    yield f"At the 5% level it rejected {verdict}."
+    yield f"At the {percent(NONE_FITS)} level it rejected {verdict}."
     if table["probability"].isnull().all():
         yield (
             "Even the most probable model could not reproduce the data, so no probabilities are reported. The models "

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ..data.account import counted
+from ..results.cautions import MISFIT_LEVEL
 from ..words import joined
 from .of_data import the_data
-from .of_fits import SAMPLERS, on_which_scales, the_test_of_fit
-from .of_models import the_model, the_priors, the_statistics
+from .of_fits import SAMPLERS, how_fit_was_tested, on_which_scales, the_priors_and_statistics, the_test_of_fit
+from .of_models import the_model
 from .of_tracks import how_tracks_were_measured
 from .phrases import named, percent, some
 from .record import Record
@@ -33,15 +34,15 @@ def compare_conditions(record: Record) -> Iterator[str]:
         yield from the_model(card, of_these_data=False)
         if settings.get("parts_sought"):
             yield "Cell death and a lag were included only if the data of some condition clearly called for them."
-        yield from the_priors(settings["prior"], card)
-        if sampler != "tempering":
-            yield from the_statistics(settings["statistics"])
+        yield from the_priors_and_statistics(record, sampler)
         yield from SAMPLERS[sampler](record, f"Each {unit}") if sampler else [f"Each {unit} was fitted alone."]
     yield from _the_effects(record, unit)
     yield from the_test_of_fit(record)
     if "movies_missed" in settings:
         missed, movies = settings["movies_missed"], counted(record.size("movies", "movie"), "movies")
-        yield f"A posterior predictive check rejected the model at the 1% level for {missed or 'none'} of the {movies}."
+        level = percent(MISFIT_LEVEL)
+        yield how_fit_was_tested("simulations of the fitted model")
+        yield f"The test rejected the model at the {level} level for {missed or 'none'} of the {movies}."
 
 
 def _has_replicates(record: Record) -> bool:

@@ -25,23 +25,31 @@ _MOST_NAMED = 6
 
 
 def posterior(record: Record) -> Iterator[str]:
-    yield from the_problem(record)
+    yield from _the_problem(record)
     methods = {"fit": _fit, "reference_table": _rejection, "pyabc": _own_pyabc_runs, "find_model": _found_for_tracks}
     yield from methods[record.settings["method"]](record)
     yield from the_test_of_fit(record)
 
 
-def the_problem(record: Record) -> Iterator[str]:
+def _the_problem(record: Record) -> Iterator[str]:
     """The data, the model, its priors and the statistics."""
+    yield from the_data(record, record.card.design)
+    yield from the_model(record.card)
+    yield from the_priors_and_statistics(record, _sampler_of(record))
+
+
+def the_priors_and_statistics(record: Record, sampler: str | None) -> Iterator[str]:
+    """A likelihood that is sampled directly needs no statistics, and has no first fit that could widen a prior."""
     card, settings = record.card, record.settings
-    yield from the_data(record, card.design)
-    yield from the_model(card)
     yield from the_priors(settings["prior"], card)
-    if sampler_of(record) != "tempering":
-        yield from the_statistics(settings.get("statistics") or list(map(str, record.groups["observed_data"])))
+    if sampler == "tempering":
+        return
+    if "chosen bounds" in card.settings and settings["method"] not in ("reference_table", "pyabc"):
+        yield "Where possible, a default range had been widened if a first fit lay against its edge."
+    yield from the_statistics(settings.get("statistics") or list(map(str, record.groups["observed_data"])))
 
 
-def sampler_of(record: Record) -> str:
+def _sampler_of(record: Record) -> str:
     """A key of `SAMPLERS`. Before it was recorded, a tolerance of 0 marked a likelihood that was sampled directly."""
     is_exact = not np.any(record.settings.get("tolerances", 1))
     return str(record.settings.get("sampler", "tempering" if is_exact else "abc_smc"))
@@ -50,9 +58,9 @@ def sampler_of(record: Record) -> str:
 def _fit(record: Record) -> Iterator[str]:
     settings, wells = record.settings, record.size("wells", "well")
     if "mirrored" in settings:
-        yield from SAMPLERS[sampler_of(record)](record, f"Each of {wells} wells" if wells > 1 else "The well")
+        yield from SAMPLERS[_sampler_of(record)](record, f"Each of {wells} wells" if wells > 1 else "The well")
     else:
-        yield from SAMPLERS[sampler_of(record)](record, "The model")
+        yield from SAMPLERS[_sampler_of(record)](record, "The model")
     if wells > 1 and "mirrored" in settings:
         yield from _the_population(record)
     elif wells > 1:  # format 1, whose chains were for all the wells together
@@ -174,7 +182,7 @@ def _own_pyabc_runs(record: Record) -> Iterator[str]:
 
 def data_cloning(record: Record) -> Iterator[str]:
     settings = record.settings
-    yield from the_problem(record)
+    yield from _the_problem(record)
     if settings.get("measurement_noise"):
         kernel = "The density of the measurement noise served as the kernel."
     else:

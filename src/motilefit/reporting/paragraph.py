@@ -40,7 +40,7 @@ WRITERS: dict[str, Callable[[Record], Iterator[str]]] = {
     "goodness_of_fit": of_checks.goodness_of_fit,
 }
 _ALWAYS_USED = {"numpy": "NumPy", "scipy": "SciPy", "numba": "Numba"}
-_USED_IF_NAMED = {"pyabc": "pyABC", "pymoo": "pymoo", "scikit-learn": "scikit-learn"}
+_USED_IF_NAMED = {"pyabc": "pyABC", "pymoo": "pymoo"}
 
 
 class Paragraphs(str):

@@ -21,7 +21,7 @@ from ..results.cautions import FitWarning
 from ..results.labels import provenance, to_json
 from ..results.origin import extent_of
 from ..running.job import Job, Workers
-from ..running.progress import compilation_bar
+from ..running.progress import progress_bar
 from ..running.storage import PathLike, stamp, without_stamp
 from ..stats.selection import select
 
@@ -75,10 +75,9 @@ def choose_model(
     if statistics is None:
         own = [select(model.statistics) for model in named.values()]
         statistics = [entry for entry in own[0] if all(entry in other for other in own)]
-    with Job(seed, workers, checkpoint) as job:
-        with compilation_bar(show=progress):
-            simulators = [Simulator(model, statistics, None, observed, job=job) for model in named.values()]
-            row = simulators[0].observe(observed)
+    with Job(seed, workers, checkpoint) as job, progress_bar("Choosing a model", show=progress):
+        simulators = [Simulator(model, statistics, None, observed, job=job) for model in named.values()]
+        row = simulators[0].observe(observed)
         if any(simulator.layout != simulators[0].layout for simulator in simulators):
             raise ValueError("The models give statistics of different shapes, so they do not describe one experiment.")
         simulators[0].require_room((draws + screening_draws(draws)) * len(named), copies=_COPIES)
