@@ -14,6 +14,7 @@ from support.shared import ABSENT, ROOT, SHARED
 
 import motilefit as mf
 
+plt.rcParams["savefig.dpi"] = 60  # nobody looks at the figures that the recipes and the manual write
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 #: While one worker compiles the walks, the other starts half way down the list, and compiles the lattice.

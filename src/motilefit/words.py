@@ -194,7 +194,7 @@ def axis_in_words(statistic: str, axis: str, labels: list[Any]) -> tuple[str, li
     own = axis.removeprefix(f"{statistic}_")
     labels = [_PLACES.get(own, {}).get(label, label) for label in labels]
     words = _SHARED_AXES.get(axis, _AXES.get(own, "element" if re.fullmatch(r"dim_\d+", own) else in_words(own)))
-    return words, [in_words(label) if isinstance(label, str) else label for label in labels]
+    return words, [in_words(label) for label in labels] if axis == "kind" else labels
 
 
 def joined(entries: Sequence[str]) -> str:

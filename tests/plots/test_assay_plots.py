@@ -18,7 +18,7 @@ def test_the_posterior_is_drawn_in_physical_units_with_the_truth(posterior):
     figure = mf.plots.joint(posterior, truth={"p_move": 0.25})
     assert [axes.get_xlabel() for axes in figure.axes[1:]] == ["diffusivity (µm²/h)", "proliferation rate (1/h)"]
     assert [axes.get_xscale() for axes in figure.axes] == ["log"] * 3
-    assert figure.axes[0].lines[0].get_xdata()[0] == pytest.approx(0.25 * 18.75**2 * 6)
+    assert figure.axes[0].lines[-1].get_xdata()[0] == pytest.approx(0.25 * 18.75**2 * 6)
 
 
 def test_each_statistic_is_drawn_with_its_observed_value(posterior, observed):

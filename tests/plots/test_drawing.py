@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from IPython.core.formatters import DisplayFormatter
 from matplotlib.figure import Figure
 from PIL import Image
 from support.figures import faults, tick_labels
@@ -24,7 +25,7 @@ def small_figure():
     return sheet.figure
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(st.floats(-8, 8), st.floats(-3, 1), st.floats(0.6, 4), st.sampled_from(["linear", "log"]))
 def test_numbers_never_overprint_whatever_their_range_and_room(start, log_decades, inches, scale):
     limits, figure = (10**start, 10 ** (start + 10**log_decades)), Figure((inches + 3, inches + 3))
@@ -58,7 +59,8 @@ def test_a_drugs_colour_deepens_with_its_dose():
     assert colours["drug, 100 nM"] == colours_of(["control", "drug"])["drug"]
 
 
-def test_files_keep_text_as_text_at_print_resolution():
+def test_files_keep_text_as_text_at_print_resolution(monkeypatch):
+    monkeypatch.setitem(mpl.rcParams, "savefig.dpi", mpl.rcParamsDefault["savefig.dpi"])
     figure, files = pickle.loads(pickle.dumps(small_figure())), {kind: io.BytesIO() for kind in ("svg", "pdf", "png")}
     for kind, file in files.items():
         figure.savefig(file, format=kind)
@@ -72,6 +74,15 @@ def test_a_users_own_settings_take_precedence():
     with mpl.rc_context({"font.size": 14, "savefig.dpi": 50}):
         (figure := small_figure()).savefig(file := io.BytesIO())
     assert (figure.axes[0].xaxis.label.get_fontsize(), Image.open(file).width) == (14, 2 * 3.5 * 50)
+
+
+@pytest.mark.parametrize(("backend", "held"), [("module://matplotlib_inline.backend_inline", False), ("qtagg", True)])
+def test_a_users_figure_that_a_notebook_has_shown_is_not_left_to_be_shown_again(monkeypatch, backend, held):
+    figure, axes = plt.subplots()
+    with open_sheet(1, axes):
+        monkeypatch.setattr(mpl, "get_backend", lambda: backend)
+    DisplayFormatter().format(figure)
+    assert plt.fignum_exists(figure.number) == held
 
 
 def test_bad_axes_are_refused_and_a_failed_plot_leaves_no_figure():

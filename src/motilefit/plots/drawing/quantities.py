@@ -60,6 +60,8 @@ class Quantities:
 
 def chosen(var_names: Sequence[str] | None, known: Sequence[str], usual: Sequence[str] | None = None) -> list[str]:
     """The names that a user asked for, or else the `usual` ones, which by default are all that are known."""
+    if not known:
+        raise ValueError("This result has no values to draw, since all were withheld. Its cautions say why.")
     names = list(known if usual is None else usual) if var_names is None else listed(var_names)
     if not names or not set(names) <= set(known):
         raise ValueError(f"var_names is {var_names!r}, but the quantities that can be shown are {list(known)}.")

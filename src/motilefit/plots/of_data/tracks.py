@@ -177,5 +177,7 @@ def _scatter(axes: Axes, x: str, y: str, named: Named) -> None:
         table: pd.DataFrame = profile.by_track if x == "duration" else profile.turns
         shown = table.iloc[:: 1 + len(table) // _MOST_DOTS]
         axes.plot(shown[x], shown[y], "o", color=colour, markersize=1.5, markeredgewidth=0, alpha=0.5)
-    entries = [dot(f"ρ = {profile.correlations[f'{x} ~ {y}']:.2f}", colour) for _, profile, colour in named]
+    entries = [
+        dot(f"ρ = {profile.correlations[f'{x} ~ {y}']:.2f}".replace("-", "−"), colour) for _, profile, colour in named
+    ]
     _note(axes, entries, "upper right")

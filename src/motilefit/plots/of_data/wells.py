@@ -10,6 +10,7 @@ from ...data.assay import Assay
 from ..drawing.colours import ALERT, MODEL
 from ..drawing.marks import dot, line
 from ..drawing.sheet import WIDTHS, open_sheet
+from ..drawing.text import NO_BREAK
 
 _MOST_COLUMNS = 8
 
@@ -57,6 +58,6 @@ def wells(assay: Assay, *, ax: Any = None) -> Figure:
                 sheet.explain(dot("cell", MODEL), line("track so far", ALERT))
             axes.set(xlim=(0, lattice.width), ylim=(lattice.height, 0), aspect="equal")
             axes.spines[:].set_visible(True)
-            sheet.label(axes, title=f"{name}, {image.time:g}\N{NO-BREAK SPACE}h")
+            sheet.label(axes, title=f"{name}, {image.time:g}{NO_BREAK}h")
         sheet.label_alike("x (µm)", "y (µm)", same="xy")
     return sheet.figure

@@ -15,7 +15,7 @@ from ...results.posterior import to_tree
 from ...results.replicates import cell_line
 from ...studies.summary import summary
 from ..drawing.colours import DATA, MODEL, colours_of
-from ..drawing.marks import BAND_ALPHA, dot, histogram, line, shade
+from ..drawing.marks import ANY_COLOUR, BAND_ALPHA, dot, histogram, line, shade
 from ..drawing.quantities import CHOOSE, Quantities, chosen
 from ..drawing.sheet import WIDTHS, Sheet, open_sheet
 from ..drawing.ticks import plainly
@@ -83,7 +83,11 @@ def joint(
     side = min(WIDTHS[-1] / count, 1.75) if paired else 1.44
     with open_sheet(places if paired else count, ax, size=(side, max(side, 1.4)), advice=CHOOSE) as sheet:
         whose = " for the median well" * ("wells" in tree.children)
-        sheet.explain(shade(f"posterior{whose}", colour, 1), shade("95% interval", colour))
+        sheet.explain(
+            shade(f"posterior{whose}", colour, 1),
+            dot("median", ANY_COLOUR, "|", markersize=7),
+            shade("95% interval", colour),
+        )
         for axes, (row, column) in zip(sheet.panels, places, strict=True):
             x, y = marginals[column], marginals[row]
             if row == column:
@@ -152,8 +156,9 @@ def _with_rates(values: Mapping[str, float], card: ModelCard) -> dict[str, float
 def _draw_marginal(sheet: Sheet, axes: Axes, x: _Marginal, colour: str) -> None:
     histogram(axes, x.draws[x.is_shown], log=x.is_log, color=colour, fill=True)
     axes.axvspan(*x.interval, color=colour, alpha=BAND_ALPHA, linewidth=0)
-    middle, low, high = (plainly(value, digits=3) for value in (np.median(x.draws), *x.interval))
-    sheet.label(axes, title=f"{middle} " + f"({low} to {high})".replace(" ", "\N{NO-BREAK SPACE}"))
+    axes.axvline(median := float(np.median(x.draws)), color=ANY_COLOUR, linewidth=0.8)
+    middle, low, high = (plainly(value, digits=3) for value in (median, *x.interval))
+    sheet.label(axes, title=f"{middle} ({low} to {high})")
 
 
 def _draw_pair(sheet: Sheet, axes: Axes, x: _Marginal, y: _Marginal, colour: str) -> None:

@@ -36,7 +36,7 @@ def model_choice(choice: ModelChoice, *, ax: Any = None) -> Figure:
     """
     order = choice.probabilities.index
     numbers, confusion = [str(rank + 1) for rank in range(len(order))], choice.confusion.loc[order, order].to_numpy()
-    names = [f"{model_in_words(name)} ({number})" for name, number in zip(order, numbers, strict=True)]
+    names = [f"{number}: {model_in_words(name)}" for name, number in zip(order, numbers, strict=True)]
     tests, rows = choice.goodness_of_fit.loc[order], np.arange(len(order))
     rejected = (tests["p_value"] <= MISFIT_LEVEL).to_numpy()
     values = tests["misfit"].replace(np.inf, np.nan) if choice.withheld else choice.probabilities
