@@ -23,7 +23,7 @@ def toy(statistics, **options):
 @pytest.fixture(scope="module")
 def ranking():
     designs = {"scratch": mf.ExclusionProcess(), "uniform $": mf.ExclusionProcess(seeded_rows=24)}
-    return mf.compare_designs(designs, truth=TRUTH, draws=6000, data_sets=3, **QUIET)
+    return mf.compare_designs(designs, truth=TRUTH, draws=6000, data_sets=6, **QUIET)
 
 
 def test_gains_match_closed_forms_and_clutter_adds_nothing():
