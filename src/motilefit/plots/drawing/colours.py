@@ -1,4 +1,4 @@
-"""Colours that readers with any common kind of colour blindness can tell apart."""
+"""The colours of conditions, models and times, from palettes that were made for colour-blind readers."""
 
 import re
 from collections.abc import Iterable
