@@ -121,6 +121,19 @@ def caller(signature: Any) -> Any:
     return intrinsic(call)
 
 
+def _reinterpret(typing_context: Any, value: Any) -> Any:
+    """The int32 that has the bits of a float32, or the reverse."""
+    other = numba.int32 if value == numba.float32 else numba.float32
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(other))
+
+    return other(value), generate
+
+
+same_bits: Any = intrinsic(_reinterpret)
+
+
 def is_ours(code: Any) -> bool:
     """Whether a class or function is motilefit's, and not a user's."""
     return str(code.__module__).startswith("motilefit.")

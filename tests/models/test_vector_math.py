@@ -9,9 +9,8 @@ from motilefit.models.walks.steering import stable
 WORDS = np.random.default_rng(1).bit_generator.random_raw(200_000)
 
 
-@numba.njit
 def each(function, values):
-    return [function(value) for value in values]
+    return numba.njit(lambda values: [function(value) for value in values])(values)
 
 
 @numba.njit

@@ -8,7 +8,7 @@ from support.walks import PUBLISHED_CRW, tracks_from
 
 import motilefit as mf
 from motilefit.stats.ks import ks_distance, ks_distance_of_unsorted
-from motilefit.stats.order import quantiles
+from motilefit.stats.order import medians, quantiles
 
 
 @given(st.lists(st.sampled_from([0, 1, np.nan]) | st.floats(-1e6, 1e6, width=32), max_size=200), st.integers(0, 200))
@@ -18,6 +18,10 @@ def test_quantiles_equal_numpys(values, cut):
     cut = min(cut + 1, len(values) - 1)
     expected = [np.nanquantile(run, shares) for run in np.split(values, [cut])]
     np.testing.assert_allclose(quantiles(values, np.array([0, cut, len(values)]), shares), expected, atol=1e-9)
+    known = values[~np.isnan(values)]
+    cut = min(cut, len(known))
+    expected = [np.median(run) for run in np.split(known, [cut])]
+    np.testing.assert_allclose(medians(known, np.array([0, cut, len(known)])), expected)
 
 
 @given(st.lists(st.integers(0, 30), min_size=1, max_size=80), st.lists(st.integers(0, 30), min_size=1, max_size=20))

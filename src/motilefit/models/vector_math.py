@@ -4,28 +4,13 @@ numba calls the C library for these one value at a time. The errors here are a f
 """
 
 import math
-from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
-from .._jit import inlined, vectorised
+from .._jit import inlined, same_bits, vectorised
 from .random_bits import Word, next_word
 
 F = np.float32
-
-
-def _reinterpret(typing_context: Any, value: Any) -> Any:
-    other = types.int32 if value == types.float32 else types.float32
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.bitcast(arguments[0], context.get_value_type(other))
-
-    return other(value), generate
-
-
-_same_bits: Any = intrinsic(_reinterpret)
 
 
 @vectorised
@@ -41,9 +26,9 @@ def sin_cos(turns: F) -> tuple[F, F]:
 @vectorised
 def log(x: F) -> F:
     """Of a positive number: its binary exponent, plus the atanh series of a mantissa near 1."""
-    bits = _same_bits(x)
+    bits = same_bits(x)
     exponent = np.int32(np.int32(bits - np.int32(0x3F3504F3)) >> np.int32(23))
-    mantissa = _same_bits(np.int32(bits - np.int32(exponent << np.int32(23))))
+    mantissa = same_bits(np.int32(bits - np.int32(exponent << np.int32(23))))
     s = (mantissa - F(1)) / (mantissa + F(1))
     q = s * s
     return F(exponent) * F(math.log(2)) + s * (F(2) + q * (F(2 / 3) + q * (F(2 / 5) + q * F(2 / 7))))
@@ -56,7 +41,7 @@ def exp(x: F) -> F:
     twos = np.rint(x * F(1 / math.log(2)))
     r = x - twos * F(math.log(2))
     series = F(1) + r * (F(1) + r * (F(1 / 2) + r * (F(1 / 6) + r * (F(1 / 24) + r * (F(1 / 120) + r * F(1 / 720))))))
-    return series * _same_bits(np.int32(np.int32(np.int32(twos) + np.int32(127)) << np.int32(23)))
+    return series * same_bits(np.int32(np.int32(np.int32(twos) + np.int32(127)) << np.int32(23)))
 
 
 @inlined

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from .._arrays import empty, zeros
-from .._jit import allocating, inlined, kernel
+from .._arrays import zeros
+from .._jit import inlined, kernel
+from .order import bin_layout, count_below, in_bins
 
 _VALUES_A_BIN = 16
 
@@ -56,11 +57,11 @@ def _widest_gap(many: np.ndarray, few: np.ndarray, many_below: int, few_below: i
 @kernel
 def _narrow_down(sample: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     """The values in the bins to be searched, each sample's count below each edge, those bins, and the edges' gap."""
-    bins, low, high = len(other) // _VALUES_A_BIN + 1, other[0] * 1.0, other[99 * len(other) // 100] * 1.0
-    low, scale = (low, bins / (high - low)) if 1e-100 < high - low < 1e100 else (0.0, 1.0)
+    bins = len(other) // _VALUES_A_BIN + 1
+    low, scale = bin_layout(np.float64(other[0]), np.float64(other[99 * len(other) // 100]), bins)  # but for the tail
     below, wanted = zeros((2, bins + 2), np.int64), zeros(bins + 1, np.bool_)
-    bin_of = _count_below(sample, low, scale, below[0])
-    _count_below(other, low, scale, below[1])
+    bin_of = count_below(sample, low, scale, below[0])
+    count_below(other, low, scale, below[1])
     each, step, widest = 1 / below[0, bins], 1 / len(other), 0.0
     for edge in range(bins):
         widest = max(widest, abs(below[0, edge] * each - below[1, edge] * step))
@@ -70,27 +71,7 @@ def _narrow_down(sample: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.
             below[1, edge + 1] * step - below[0, edge] * each,
         )
         wanted[edge] = max(above, under) > widest
-    kept, count = empty(len(sample), sample.dtype), 0
-    for index in range(len(sample)):
-        kept[np.uint64(count)] = sample[index]
-        count += wanted[bin_of[index]]
-    return kept[:count], below, wanted, widest
-
-
-@allocating
-def _count_below(values: np.ndarray, low: float, scale: float, below: np.ndarray) -> np.ndarray:
-    """Count the values below each edge, and return their bins. NaN has one more bin, after the last."""
-    bin_of, last = empty(len(values), np.uint32), len(below) - 3.0
-    for index in range(len(values)):
-        place = (np.float64(values[index]) - low) * scale
-        bin_of[index] = np.int32(last + 1 if np.isnan(place) else min(max(place, 0.0), last))
-    counts = below[1:]
-    for index in range(len(values)):
-        counts[bin_of[index]] += 1
-    total = 0
-    for edge in range(len(below)):
-        below[edge] = total = total + below[edge]
-    return bin_of
+    return in_bins(sample, bin_of, wanted), below, wanted, widest
 
 
 @kernel

@@ -1,9 +1,8 @@
 """Measures that compare a track with itself some frames later: MSD and displacement autocorrelation."""
 
-from typing import Any
-
 import numpy as np
 
+from .._arrays import empty, zeros
 from .._jit import kernel, vectorised
 from ..data.track_batch import TrackBatch
 from ..running.memory import require_memory
@@ -45,7 +44,7 @@ def msd_by_movie(batch: TrackBatch, lags: np.ndarray, *, relative: bool = False)
         frames = batch.frame[start:stop] - batch.frame[start]
         squares, pairs = _by_fourier(batch.position[:, start:stop], frames, int(lags[-1]))
         reached = lags[lags <= frames[-1]]
-        _add_long_track(
+        _add_track(
             reached, squares[reached - 1], pairs[reached - 1], frames[-1] + 1, relative, totals[index], weights[index]
         )
     return totals, weights
@@ -116,7 +115,7 @@ def _by_fourier(position: np.ndarray, frames: np.ndarray, lags: int) -> tuple[np
 @kernel
 def _centred(position: np.ndarray, frames: np.ndarray, size: int) -> np.ndarray:
     """By frame: the position from the track's middle point, 1 unless there is a gap, and the squared position."""
-    series = np.zeros((5, size))
+    series = zeros((5, size), np.float64)
     for point, frame in enumerate(frames):
         series[3, frame] = 1
         for axis in range(3):
@@ -149,7 +148,7 @@ def _buffer(frame: np.ndarray, spans: np.ndarray) -> np.ndarray:
     longest = 0
     for track in range(len(spans)):
         longest = max(longest, frame[spans[track, 1] - 1] - frame[spans[track, 0]])
-    return np.zeros((4, longest + 1))
+    return zeros((4, longest + 1), np.float64)
 
 
 @vectorised
@@ -177,13 +176,14 @@ def _add_directly(
     totals: np.ndarray,
     weights: np.ndarray,
 ) -> None:
-    dense, (squares, pairs) = _buffer(frame, spans), np.empty((2, totals.shape[1]))
+    dense, squares, pairs = _buffer(frame, spans), empty(len(lags), np.float64), empty(len(lags), np.float64)
     for track in range(len(spans)):
         frames = _spread_out(position, frame, spans[track, 0], spans[track, 1], dense)
-        reached, gaps = lags[: np.searchsorted(lags, frames)], frames > spans[track, 1] - spans[track, 0]
-        for index, lag in enumerate(reached):
-            squares[index], pairs[index] = _lagged(dense, frames, lag, True, gaps)
-        _add_track(reached, squares, pairs, frames, relative, totals[movie[track]], weights[movie[track]])
+        reached, gaps = 0, frames > spans[track, 1] - spans[track, 0]
+        while reached < len(lags) and lags[reached] < frames:
+            squares[reached], pairs[reached] = _lagged(dense, frames, lags[reached], True, gaps)
+            reached += 1
+        _add_track(lags[:reached], squares, pairs, frames, relative, totals[movie[track]], weights[movie[track]])
 
 
 @vectorised
@@ -216,7 +216,8 @@ def autocorrelation_by_track(batch: TrackBatch, lags: int) -> np.ndarray:
 
 @kernel
 def _autocorrelation(position: np.ndarray, frame: np.ndarray, spans: np.ndarray, lags: int) -> np.ndarray:
-    dense, result = _buffer(frame, spans), np.full((lags, len(spans)), np.nan)
+    dense, result = _buffer(frame, spans), empty((lags, len(spans)), np.float64)
+    result[:] = np.nan
     for track in range(len(spans)):
         steps = _spread_out(position, frame, spans[track, 0], spans[track, 1], dense) - 1
         for axis in range(3):
@@ -231,9 +232,3 @@ def _autocorrelation(position: np.ndarray, frame: np.ndarray, spans: np.ndarray,
                 total, pairs = _lagged(dense, steps, lag, False, gaps)
                 result[lag - 1, track] = total / pairs / (power / count)
     return result
-
-
-@kernel
-def _add_long_track(*arguments: Any) -> None:
-    """`_add_track` for Python to call. By itself that would be compiled again in every process."""
-    _add_track(*arguments)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .._jit import kernel, vectorised
+from .._arrays import empty
+from .._jit import inlined, kernel, vectorised
 
 
 @vectorised
@@ -17,7 +18,7 @@ def _sums(a: np.ndarray, b: np.ndarray, sums: np.ndarray) -> None:
 @kernel
 def paired_sums(a: np.ndarray, b: np.ndarray, starts: np.ndarray, lag: int) -> np.ndarray:
     """For each run, the count and Σa, Σb, Σa², Σb² and Σab, pairing `a` with `b` that many places later."""
-    sums = np.empty((len(starts) - 1, 6))
+    sums = empty((len(starts) - 1, 6), np.float64)
     for run in range(len(sums)):
         start, count = starts[run], max(starts[run + 1] - starts[run] - lag, 0)
         _sums(a[start : start + count], b[start + lag : start + lag + count], sums[run])
@@ -27,7 +28,7 @@ def paired_sums(a: np.ndarray, b: np.ndarray, starts: np.ndarray, lag: int) -> n
 @kernel
 def correlation(sums: np.ndarray, starts: np.ndarray, within: bool) -> np.ndarray:
     """Pearson's r for each run of rows of `paired_sums`: about the rows' own means, or about their joint mean."""
-    result = np.empty(len(starts) - 1)
+    result = empty(len(starts) - 1, np.float64)
     for run in range(len(result)):
         n = a = b = aa = bb = ab = 0.0
         for row in range(starts[run], starts[run + 1]):
@@ -46,42 +47,59 @@ def between_tracks(sums: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
     Returns the mean, SD and skewness of the tracks' means, the same of their SDs, and the correlation of the two.
     """
-    result = np.empty((len(starts) - 1, 7))
+    result, tracks = empty((len(starts) - 1, 7), np.float64), empty((3, len(sums)), np.float64)
     for run in range(len(result)):
-        own = sums[starts[run] : starts[run + 1]]
-        own = own[own[:, 0] > 2]
-        count, mean = own[:, 0], own[:, 1] / own[:, 0]
-        sd, weight = np.sqrt(np.maximum(own[:, 3] - count * mean**2, 0) / (count - 1)), count / count.sum()
-        for first, values in ((0, mean), (3, sd)):
-            centre = (weight * values).sum() if len(own) else np.nan
-            values -= centre
-            spread = np.sqrt((weight * values**2).sum()) if len(own) > 1 else np.nan
-            values /= spread
-            result[run, first], result[run, first + 1] = centre, spread
-            result[run, first + 2] = (weight * values**3).sum() + 0 * spread
-        result[run, 6] = (weight * mean * sd).sum() + 0 * result[run, 1]
+        count = 0
+        for row in range(starts[run], starts[run + 1]):
+            length, mean = sums[row, 0], sums[row, 1] / sums[row, 0]
+            if length > 2:
+                sd = np.sqrt(max(sums[row, 3] - length * mean * mean, 0.0) / (length - 1))
+                tracks[0, count], tracks[1, count], tracks[2, count], count = length, mean, sd, count + 1
+        lengths, means, sds = tracks[0, :count], tracks[1, :count], tracks[2, :count]
+        _standardise(means, lengths, result[run, :3])
+        _standardise(sds, lengths, result[run, 3:])
+        products = total = 0.0
+        for track in range(count):
+            products, total = products + lengths[track] * means[track] * sds[track], total + lengths[track]
+        result[run, 6] = products / total
     return result
+
+
+@inlined
+def _standardise(values: np.ndarray, weights: np.ndarray, moments: np.ndarray) -> None:
+    """Write down the weighted mean, SD and skewness of the values, and turn them into z-scores."""
+    total = first = second = third = 0.0
+    for index in range(len(values)):
+        total, first = total + weights[index], first + weights[index] * values[index]
+    for index in range(len(values)):
+        values[index] = apart = values[index] - first / total
+        second, third = second + weights[index] * apart * apart, third + weights[index] * apart * apart * apart
+    sd = np.sqrt(second / total) if len(values) > 1 else np.nan
+    for index in range(len(values)):
+        values[index] /= sd
+    moments[0], moments[1], moments[2] = first / total, sd, third / total / (sd * sd * sd)
 
 
 @kernel
 def moments_by_bin(values: np.ndarray, by: np.ndarray, starts: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """For each run, the mean and SD of `values` in each bin of `by`. Each run has its own inner edges."""
-    result, sums = np.empty((len(starts) - 1, 2, edges.shape[1] + 1)), np.zeros((edges.shape[1] + 2, 3))
+    result = empty((len(starts) - 1, 2, edges.shape[1] + 1), np.float64)
     for run in range(len(result)):
         own, keys = values[starts[run] : starts[run + 1]], by[starts[run] : starts[run + 1]]
+        sums = 0.0, 0.0, 0.0
         for edge in range(edges.shape[1] + 1):
-            _sums_up_to(own, keys, edges[run, edge] if edge < edges.shape[1] else np.inf, sums[edge + 1])
-            count, total, squares = sums[edge + 1] - sums[edge]
+            before, sums = sums, _sums_up_to(own, keys, edges[run, edge] if edge < edges.shape[1] else np.inf)
+            count, total, squares = sums[0] - before[0], sums[1] - before[1], sums[2] - before[2]
             result[run, 0, edge] = total / count
-            result[run, 1, edge] = np.sqrt(max(squares / count - (total / count) ** 2, 0)) if count else np.nan
+            result[run, 1, edge] = np.sqrt(max(squares / count - (total / count) ** 2, 0.0)) if count else np.nan
     return result
 
 
 @vectorised
-def _sums_up_to(values: np.ndarray, keys: np.ndarray, edge: float, sums: np.ndarray) -> None:
+def _sums_up_to(values: np.ndarray, keys: np.ndarray, edge: float) -> tuple[float, float, float]:
     count = total = squares = 0.0
     for index in range(len(values)):
         inside = np.float64(keys[index] <= edge)
         value = inside * values[index]
         count, total, squares = count + inside, total + value, squares + value * value
-    sums[0], sums[1], sums[2] = count, total, squares
+    return count, total, squares

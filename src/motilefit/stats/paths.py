@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .._arrays import empty
 from .._jit import inlined, kernel
 from ..data.assay_batch import UNSEEN, AssayBatch
 from .base import remembered
@@ -22,8 +23,7 @@ def robust_displacement(batch: AssayBatch) -> np.ndarray:
 
     No step counts for more than 2.5 times the upper quartile of the well's steps, among those that leave their site.
     """
-    schedule, longest = batch.schedule, batch.lattice.rows + batch.lattice.columns
-    return _winsorised_paths(batch.points, schedule.track_points, schedule.well_tracks, longest)
+    return _winsorised_paths(batch.points, batch.schedule.track_points, *_steps_and_limits(batch))
 
 
 @of_tracks("sites²/h")
@@ -33,8 +33,8 @@ def track_spreading(batch: AssayBatch) -> np.ndarray:
     Persistence and jitter only add a constant to the MSD at long lags, so this is the cell's motility coefficient
     whatever they are. Steps are first shortened to the limit of `robust_displacement`. A track needs 4 points.
     """
-    schedule, longest = batch.schedule, batch.lattice.rows + batch.lattice.columns
-    return _spreading(batch.points, schedule.point_time, schedule.track_points, schedule.well_tracks, longest)
+    schedule = batch.schedule
+    return _spreading(batch.points, schedule.point_time, schedule.track_points, *_steps_and_limits(batch))
 
 
 @of_tracks()
@@ -48,9 +48,16 @@ def _lengths(batch: AssayBatch) -> np.ndarray:
     return remembered(batch, _path_and_net, lambda: _path_and_net(batch.points, batch.schedule.track_points))
 
 
+def _steps_and_limits(batch: AssayBatch) -> tuple[np.ndarray, np.ndarray]:
+    schedule, longest = batch.schedule, batch.lattice.rows + batch.lattice.columns
+    arrays = batch.points, schedule.track_points, schedule.well_tracks
+    return remembered(batch, _measure_wells, lambda: _measure_wells(*arrays, longest))
+
+
 @kernel
 def _path_and_net(points: np.ndarray, track_points: np.ndarray) -> np.ndarray:
-    result = np.full((2, len(points), len(track_points) - 1), np.nan)
+    result = empty((2, len(points), len(track_points) - 1), np.float64)
+    result[:] = np.nan
     for draw in range(len(points)):
         for track in range(len(track_points) - 1):
             start = np.uint64(track_points[track])
@@ -67,43 +74,49 @@ def _path_and_net(points: np.ndarray, track_points: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _winsorised_paths(
+def _measure_wells(
     points: np.ndarray, track_points: np.ndarray, well_tracks: np.ndarray, longest: int
-) -> np.ndarray:
-    result = np.full((len(points), len(track_points) - 1), np.nan)
-    steps, of_length = np.empty(points.shape[1], np.int64), np.empty(longest, np.int64)
+) -> tuple[np.ndarray, np.ndarray]:
+    """The length of the step to each point, and for each track the length beyond which one may be a wrong link."""
+    steps, limits = empty(points.shape[:2], np.int32), empty((len(points), len(track_points) - 1), np.float64)
+    of_length = empty(longest, np.int64)
     for draw in range(len(points)):
         for well in range(len(well_tracks) - 1):
-            limit = _step_limit(
-                points[draw], track_points[well_tracks[well] : well_tracks[well + 1] + 1], steps, of_length
-            )
+            of_length[:] = 0
             for track in range(well_tracks[well], well_tracks[well + 1]):
-                if points[draw, track_points[track], 0] != UNSEEN:
-                    path = 0.0
-                    for point in range(track_points[track], track_points[track + 1]):
-                        path += min(steps[point], limit)
-                    result[draw, track] = path
+                own = slice(track_points[track], track_points[track + 1])
+                _measure_steps(points[draw, own], steps[draw, own], of_length)
+            limits[draw, well_tracks[well] : well_tracks[well + 1]] = _LONGEST_STEP * _upper_quartile(of_length)
+    return steps, limits
+
+
+@kernel
+def _winsorised_paths(
+    points: np.ndarray, track_points: np.ndarray, steps: np.ndarray, limits: np.ndarray
+) -> np.ndarray:
+    result = empty(limits.shape, np.float64)
+    for draw in range(len(points)):
+        for track in range(len(track_points) - 1):
+            path = 0.0
+            for point in range(track_points[track], track_points[track + 1]):
+                path += min(steps[draw, point], limits[draw, track])
+            result[draw, track] = np.nan if points[draw, track_points[track], 0] == UNSEEN else path
     return result
 
 
 @kernel
 def _spreading(
-    points: np.ndarray, times: np.ndarray, track_points: np.ndarray, well_tracks: np.ndarray, longest: int
+    points: np.ndarray, times: np.ndarray, track_points: np.ndarray, steps: np.ndarray, limits: np.ndarray
 ) -> np.ndarray:
-    result, path = np.full((len(points), len(track_points) - 1), np.nan), np.empty((points.shape[1], 3))
-    steps, of_length = np.empty(points.shape[1], np.int64), np.empty(longest, np.int64)
+    result, path = empty(limits.shape, np.float64), empty((points.shape[1], 3), np.float64)
     for draw in range(len(points)):
-        for well in range(len(well_tracks) - 1):
-            limit = _step_limit(
-                points[draw], track_points[well_tracks[well] : well_tracks[well + 1] + 1], steps, of_length
-            )
-            for track in range(well_tracks[well], well_tracks[well + 1]):
-                own = slice(track_points[track], track_points[track + 1])
-                seen = _shortened_path(points[draw, own], times[own], steps[own], limit, path)
-                if seen >= 4:
-                    early, low = _mean_square(path[:seen], (seen - 1) // 3)
-                    late, high = _mean_square(path[:seen], 2 * (seen - 1) // 3)
-                    result[draw, track] = (high - low) / (4 * (late - early))
+        for track in range(len(track_points) - 1):
+            own, result[draw, track] = slice(track_points[track], track_points[track + 1]), np.nan
+            seen = _shortened_path(points[draw, own], times[own], steps[draw, own], limits[draw, track], path)
+            if seen >= 4:
+                early, low = _mean_square(path[:seen], (seen - 1) // 3)
+                late, high = _mean_square(path[:seen], 2 * (seen - 1) // 3)
+                result[draw, track] = (high - low) / (4 * (late - early))
     return result
 
 
@@ -132,16 +145,6 @@ def _mean_square(path: np.ndarray, lag: int) -> tuple[float, float]:
 
 
 @inlined
-def _step_limit(points: np.ndarray, starts: np.ndarray, steps: np.ndarray, of_length: np.ndarray) -> float:
-    """Measure the steps of one well's tracks, and give the length beyond which a step may be a wrong link."""
-    of_length[:] = 0
-    for track in range(len(starts) - 1):
-        own = slice(starts[track], starts[track + 1])
-        _measure_steps(points[own], steps[own], of_length)
-    return _LONGEST_STEP * _upper_quartile(of_length)
-
-
-@inlined
 def _measure_steps(points: np.ndarray, steps: np.ndarray, of_length: np.ndarray) -> None:
     """Write the length of the step to each point of one track, and count the steps of each length."""
     row, column = np.int64(points[0, 0]), np.int64(points[0, 1])
@@ -156,7 +159,9 @@ def _measure_steps(points: np.ndarray, steps: np.ndarray, of_length: np.ndarray)
 @inlined
 def _upper_quartile(of_length: np.ndarray) -> int:
     """Of the steps that leave their site. With fewer than 4 of them it is 1, since all might be wrong links."""
-    moves = of_length[1:].sum()
+    moves = 0
+    for length in range(1, len(of_length)):
+        moves += of_length[length]
     rank = int(0.75 * (moves - 1)) if moves >= 4 else -1
     for length in range(1, len(of_length)):
         rank -= of_length[length]

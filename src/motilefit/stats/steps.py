@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._arrays import empty, zeros
 from .._jit import kernel
 from ..data.track_batch import TrackBatch
 from .base import remembered
@@ -36,10 +37,12 @@ def _measure(batch: TrackBatch) -> Steps:
 @kernel
 def _trace(position: np.ndarray, frame: np.ndarray, time: np.ndarray, spans: np.ndarray) -> Steps:
     """As `Steps`, but with the cosines of the turns. Each value is written, and kept only if it is valid."""
-    tracks, room = len(spans), (spans[:, 1] - spans[:, 0]).sum()
-    speed, cosine, turn_step = np.empty(room, position.dtype), np.empty(room, position.dtype), np.empty(room, np.int32)
-    speed_starts, turn_starts = np.zeros(tracks + 1, np.int64), np.zeros(tracks + 1, np.int64)
-    meandering, (x, y, z), speeds, turns = np.empty(tracks), (position[0], position[1], position[2]), 0, 0
+    tracks, room = len(spans), 0
+    for track in range(tracks):
+        room += spans[track, 1] - spans[track, 0]
+    speed, cosine, turn_step = empty(room, position.dtype), empty(room, position.dtype), empty(room, np.int32)
+    speed_starts, turn_starts = zeros(tracks + 1, np.int64), zeros(tracks + 1, np.int64)
+    meandering, (x, y, z), speeds, turns = empty(tracks, np.float64), (position[0], position[1], position[2]), 0, 0
     for track in range(tracks):
         first, last = np.uint64(spans[track, 0]), np.uint64(spans[track, 1] - 1)
         u0 = v0 = w0 = length0 = x[first] - x[first]
@@ -54,7 +57,8 @@ def _trace(position: np.ndarray, frame: np.ndarray, time: np.ndarray, spans: np.
             speed[np.uint64(speeds)] = length / (time[after] - time[point])
             turns, speeds, path = turns + (directed & directed0), speeds + unbroken, path + length
             u0, v0, w0, length0, directed0 = u, v, w, length, directed
-        net = np.sqrt((x[last] - x[first]) ** 2 + (y[last] - y[first]) ** 2 + (z[last] - z[first]) ** 2)
+        u, v, w = x[last] - x[first], y[last] - y[first], z[last] - z[first]
+        net = np.sqrt(u * u + v * v + w * w)
         # Straight tracks are common, and must tie at 1 whatever the rounding.
         meandering[track] = np.nan if path <= STILL else 1.0 if net > path * (1 - 1e-6) else net / path
         speed_starts[track + 1], turn_starts[track + 1] = speeds, turns
@@ -69,13 +73,3 @@ def _per_minute(turn: np.ndarray, movie_starts: np.ndarray, intervals: np.ndarra
         scale = 180 / np.pi / intervals[movie % len(intervals)]
         for index in range(np.uint64(movie_starts[movie]), np.uint64(movie_starts[movie + 1])):
             turn[index] *= scale
-
-
-@kernel
-def medians(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """The median of each run of values, or NaN for an empty run."""
-    result = np.full(len(starts) - 1, np.nan)
-    for run in range(len(result)):
-        if starts[run + 1] > starts[run]:
-            result[run] = np.median(values[starts[run] : starts[run + 1]])
-    return result

@@ -11,7 +11,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from .._jit import kernel, vectorised
+from .._arrays import empty
+from .._jit import kernel, same_bits, vectorised
 from ..data.assay_batch import offsets
 from ..data.track_batch import TrackBatch
 from .base import remembered
@@ -49,14 +50,19 @@ def _suspects(squares: np.ndarray) -> np.ndarray:
     moving = _count_above(squares, STILL**2)
     place = len(squares) - moving + int(_QUARTILE * (moving - 1))
     # Many movies have no such step, which a count shows sooner than the quartile can be found.
-    if moving == 0 or len(squares) - _count_above(squares, _largest(squares) / _RATIO) <= place:
-        return np.empty(0, np.int64)
-    return np.flatnonzero(squares > _RATIO * at_ranks(squares, np.array([place]))[0])
+    found, count = empty(len(squares), np.int64), 0
+    if moving > 0 and len(squares) - _count_above(squares, _largest(squares) / _RATIO) > place:
+        found[0] = place
+        limit = _RATIO * at_ranks(squares, found[:1])[0]
+        for step in range(len(squares)):
+            if squares[step] > limit:
+                found[count], count = step, count + 1
+    return found[:count]
 
 
 @kernel
 def _squared_speeds(position: np.ndarray, time: np.ndarray, spans: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    squares = np.empty(starts[-1], np.float32)
+    squares = empty(starts[-1], np.float32)
     for track in range(len(spans)):
         _fill_track(position, time, spans[track, 0], squares[starts[track] : starts[track + 1]])
     return squares
@@ -73,7 +79,7 @@ def _fill_track(position: np.ndarray, time: np.ndarray, first: int, squares: np.
 @kernel
 def _stand_alone(squares: np.ndarray, steps: np.ndarray, firsts: np.ndarray, stops: np.ndarray) -> np.ndarray:
     """Whether each of these steps is far faster than its neighbours, which lie from `firsts` to `stops`."""
-    alone = np.empty(len(steps), np.bool_)
+    alone = empty(len(steps), np.bool_)
     for index, step in enumerate(steps):
         nearby = squares[max(step - _NEIGHBOURS, firsts[index]) : min(step + _NEIGHBOURS + 1, stops[index])]
         alone[index] = _count_above(nearby, squares[step] / _RATIO) <= 2  # itself, and one way back
@@ -88,10 +94,10 @@ def _count_above(values: np.ndarray, limit: float) -> int:
     return count  # type: ignore[return-value]
 
 
-@kernel
+@vectorised
 def _largest(squares: np.ndarray) -> float:
     """Floats from 0 up have the order of their bits as integers, whose maximum can be found with SIMD."""
-    bits, largest = squares.view(np.int32), np.int32(0)
-    for index in range(len(bits)):
-        largest = max(largest, bits[index])
-    return np.int32(largest).view(np.float32)  # type: ignore[return-value]
+    largest = np.int32(0)
+    for index in range(len(squares)):
+        largest = max(largest, same_bits(squares[index]))
+    return same_bits(largest)

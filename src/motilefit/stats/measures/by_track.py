@@ -5,7 +5,8 @@ import numpy as np
 from ..._jit import kernel
 from ...data.track_batch import TrackBatch
 from ..lags import frame_spans
-from ..steps import STILL, medians, steps_of
+from ..order import medians
+from ..steps import STILL, steps_of
 from .cue import Cue
 from .jackknife import divide
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..._arrays import empty, zeros
 from ..._jit import kernel, vectorised
 from ...data.track_batch import TrackBatch
 from ..base import remembered
@@ -54,7 +55,8 @@ class Series:
         Dividing by the pairs' own power (Burg 1975) keeps the ends of tracks from blurring correlations near 1.
         """
         flat, group = np.concatenate(lags), np.repeat(np.arange(len(lags)), [len(each) for each in lags])
-        return _correlations(axes[0], axes[-1], self.track, self.lengths, flat, group)
+        products, powers = _products_and_powers(axes[0], axes[-1], self.track, self.lengths, flat, group)
+        return products / np.where(powers > 0, powers, np.nan)
 
     def by_track(self, values: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each draw, the count and the sum of each track's values."""
@@ -117,7 +119,7 @@ def softly_below(sizes: np.ndarray, limit: float) -> np.ndarray:
 @kernel
 def _count_places(frame: np.ndarray, spans: np.ndarray, draw_tracks: np.ndarray) -> np.ndarray:
     """A track has a place for each frame that it spans, but a gap never needs more than the longest lag."""
-    counts = np.zeros(len(draw_tracks) - 1, np.int64)
+    counts = zeros(len(draw_tracks) - 1, np.int64)
     for draw in range(len(counts)):
         for track in range(draw_tracks[draw], draw_tracks[draw + 1]):
             first, last = spans[track, 0], spans[track, 1] - 1
@@ -189,7 +191,7 @@ def _fill_steps(
 
 @kernel
 def _means(values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    means = np.empty(len(values), F)
+    means = empty(len(values), F)
     for draw in range(len(values)):
         means[draw] = _mean(values[draw, : lengths[draw]])
     return means
@@ -206,7 +208,7 @@ def _mean(values: np.ndarray) -> F:
 
 @kernel
 def _shares_below(sizes: np.ndarray, limits: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    shares, below = np.empty((len(sizes), len(limits))), np.empty(sizes.shape[1], F)
+    shares, below = empty((len(sizes), len(limits)), np.float64), empty(sizes.shape[1], F)
     for draw in range(len(sizes)):
         for index in range(len(limits)):
             own, per_limit = sizes[draw], F(1) / limits[index]
@@ -218,11 +220,11 @@ def _shares_below(sizes: np.ndarray, limits: np.ndarray, lengths: np.ndarray) ->
 
 
 @kernel
-def _correlations(
+def _products_and_powers(
     x: np.ndarray, y: np.ndarray, track: np.ndarray, lengths: np.ndarray, lags: np.ndarray, group: np.ndarray
-) -> np.ndarray:
-    products, powers = np.zeros((len(x), group[-1] + 1)), np.zeros((len(x), group[-1] + 1))
-    rows = np.empty((4, x.shape[1]), F)
+) -> tuple[np.ndarray, np.ndarray]:
+    products, powers = zeros((len(x), group[-1] + 1), np.float64), zeros((len(x), group[-1] + 1), np.float64)
+    rows = empty((4, x.shape[1]), F)
     for draw in range(len(x)):
         _without_nan(x[draw], y[draw], track[draw], rows)
         for index, lag in enumerate(lags):
@@ -230,7 +232,7 @@ def _correlations(
                 product, power = _paired(rows, Word(lengths[draw] - lag), Word(lag))
                 products[draw, group[index]] += 2 * product
                 powers[draw, group[index]] += power
-    return products / powers
+    return products, powers
 
 
 @vectorised
@@ -257,7 +259,10 @@ def _paired(rows: np.ndarray, count: Word, lag: Word) -> tuple[F, F]:
 
 @kernel
 def _by_track(values: np.ndarray, track: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
-    counts, totals = np.zeros(track.max() + 1), np.zeros(track.max() + 1)
+    tracks = 0
+    for place in range(length):
+        tracks = max(tracks, track[place] + 1)
+    counts, totals = zeros(tracks, np.float64), zeros(tracks, np.float64)
     for place in range(length):
         if values[place] == values[place]:
             counts[track[place]] += 1

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from ...data.assay_batch import offsets
 from ...models.null_models import stable_sizes
 from ...stats.ks import ks_distance
-from ...stats.steps import medians
+from ...stats.order import medians
 
 #: Larger data are thinned to this many tracks and values a track, which already make the medians precise.
 MOST_TRACKS, MOST_VALUES = 1000, 200
