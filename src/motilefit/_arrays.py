@@ -13,6 +13,7 @@ Floats = Annotated[np.ndarray, types.float32[::1]]
 Floats2 = Annotated[np.ndarray, types.float32[:, ::1]]
 Floats3 = Annotated[np.ndarray, types.float32[:, :, ::1]]
 Doubles = Annotated[np.ndarray, types.float64[::1]]
+Doubles2 = Annotated[np.ndarray, types.float64[:, ::1]]
 Counts = Annotated[np.ndarray, types.int64[::1]]
 Counts2 = Annotated[np.ndarray, types.int64[:, ::1]]
 Indices = Annotated[np.ndarray, types.int32[::1]]
@@ -21,7 +22,6 @@ Words = Annotated[np.ndarray, types.uint64[::1]]
 Bytes = Annotated[np.ndarray, types.uint8[::1]]
 Bytes2 = Annotated[np.ndarray, types.uint8[:, ::1]]
 Flags = Annotated[np.ndarray, types.boolean[::1]]
-Flags2 = Annotated[np.ndarray, types.boolean[:, ::1]]
 
 _ALIGNMENT = 64  # bytes: a cache line, and the widest SIMD vector
 

@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin
 
 import numba
-import numpy as np
 from numba.core import cgutils, compiler
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import CPUDispatcher
@@ -85,7 +84,7 @@ def _numba_type(annotation: Any) -> Any:
     if hasattr(annotation, "_fields"):
         members = [_numba_type(member) for member in annotation.__annotations__.values()]
         return numba.types.BaseTuple.from_types(members, annotation)
-    return numba.none if annotation is None else numba.from_dtype(np.dtype(annotation))
+    return numba.none if annotation is None else numba.typeof(annotation())
 
 
 @functools.cache

@@ -19,19 +19,19 @@ def lanes_for(cells):
 
 
 @given(sides=SIDES, cells=st.integers(1, 70), periodic=st.booleans(), seed=st.integers(0, 2**32))
-def test_the_search_finds_just_the_spheres_that_overlap(sides, cells, periodic, seed):
+def test_the_search_finds_each_pair_of_spheres_that_overlap_once(sides, cells, periodic, seed):
     """Some spheres lie far outside the space, and some are larger than it."""
     generator, lists = np.random.default_rng(seed), make_neighbours(lanes_for(cells), cells * cells)
     centres, radii = generator.uniform(-2, 3, (cells, 3)) * sides, 3 * abs(generator.standard_cauchy(cells))
     lists.spheres[:] = 0
     lists.spheres[:, :cells] = np.column_stack([centres, radii]).T
     count = find_pairs(Space(tuple(map(F, sides)), F(periodic), F(7), cells, False), lists)
-    found = np.zeros((cells, cells), bool)
-    found[tuple(lists.pairs[:count].T)] = True
+    found = np.zeros((cells, cells), int)
+    np.add.at(found, tuple(lists.pairs[:count].T), 1)
     gaps = centres[:, None] - centres
     room = np.linalg.norm(gaps - periodic * np.rint(gaps / sides) * sides, axis=2) - radii[:, None] - radii
     expected, clear = (room < 0) & ~np.eye(cells, dtype=bool), abs(room) > 1e-3
-    np.testing.assert_array_equal((found | found.T)[clear], expected[clear])
+    np.testing.assert_array_equal((found + found.T)[clear], expected[clear])
 
 
 @given(sides=SIDES, moves=st.sampled_from([1, 10]), flat=st.booleans(), seed=st.integers(0, 2**32))

@@ -2,12 +2,15 @@
 
 import numpy as np
 import pytest
+from numba.core import event
 from scipy.spatial import KDTree
 from support.batches import errors_from, largest_gap, run, summaries
 from support.own_parts import Flow
 from support.walks import EXAMPLES, HOMOGENEOUS, WALKS
 
 import motilefit as mf
+from motilefit._jit import is_ours
+from motilefit.models.walks import contacts, imaging, kernel, steering, with_parts
 from motilefit.parts import Jitter, Part
 from motilefit.stats.selection import select
 
@@ -144,3 +147,23 @@ def test_parts_work_on_a_users_walk():
     steps = np.diff(paths(free(Still, 2).adding(Flow(), Jitter()), {"unused": 0, "flow": 2, "jitter": 0.5}), axis=1)
     assert errors_from(steps[:, 0, 0], 1) < 4.5
     assert errors_from(steps[:, 0, 1] * steps[:, 1, 1], -(0.5**2)) < 4.5
+
+
+def test_a_part_compiles_nothing_again_and_a_users_part_compiles_only_itself():
+    class Sinking(Part):
+        def steer(self, cells):
+            cells.drift[2, 0] -= 1
+
+    plain = [kernel.run_walk, steering.steer_brownian, contacts.move_crowded_cells, imaging.write_whole]
+    walk, versions = mf.Brownian(replicates=1), []
+    for parts in ([], [Jitter()], [mf.parts.Bias()], [mf.parts.FlatZ(), mf.parts.ZJitter()]):
+        walk = walk.adding(*parts)
+        walk.simulate(dict.fromkeys(walk.parameters, 0.5), seed=1, progress=False)
+        versions.append([len(function.signatures) for function in plain])
+    assert versions == [versions[0]] * 4
+    assert len(with_parts.walk_with_parts.signatures) == len(imaging.show_parts.signatures) == 1
+    with event.install_recorder("numba:compile") as recorder:
+        walk.adding(Sinking()).simulate(dict.fromkeys(walk.parameters, 0.5), seed=1, progress=False)
+    compiled = {record.data["dispatcher"].py_func for _, record in recorder.buffer}
+    assert Sinking.steer in compiled
+    assert not any(map(is_ours, compiled))

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..ranges import Parameter
 from .base import Part
+from .for_walks.base import length
 
 
 class Jitter(Part):
@@ -23,8 +24,7 @@ class Jitter(Part):
     statistics = ("displacement_autocorrelation", "msd_growth")
 
     def parameters_for(self, model: Any) -> Mapping[str, Parameter]:
-        step = model.typical_speed * model.frame_interval
-        return {"jitter": Parameter(0, step / 2, "µm", "log", possible=(0, 1e6), widest=(0, 1e6))}
+        return {"jitter": length(model, 0.5)}
 
     def record_points(self: Any, points: Any) -> None:
         for axis in range(points.dimensions):

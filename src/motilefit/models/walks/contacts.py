@@ -15,7 +15,7 @@ from .neighbours import END, RADIUS, Neighbours, Space, find_pairs, shortest, sq
 
 # The rows of a state: three each for position and heading, then the length of the move that is still to be made.
 HEADING, LENGTH, ROWS = 3, 6, 7
-_MOVES_A_SEARCH = 4  # for more, a search would find too many pairs that never come close
+_MOVES_A_SEARCH = 5  # for more, a search would find too many pairs that never come close
 _OUTWARD = 1e-3  # added to a tangent, so that rounding cannot point it into the cell that was touched
 _MOST_LAPS = 1000  # a move that would cross the whole space more often than this ends there
 
@@ -50,6 +50,7 @@ def _link_close_pairs(space: Space, pairs: int, lists: Neighbours) -> None:
 
 @vectorised
 def _move_among_others(space: Space, cell: Word, state: np.ndarray, links: np.ndarray, first_link: Word) -> None:
+    """Make one cell's move, as far as the first of its neighbours that is in the way."""
     x, y, z = state[HEADING, cell], state[HEADING + 1, cell], state[HEADING + 2, cell]
     # Within this distance, only the nearest periodic copy of a neighbour can be met.
     longest = max(min(space.sides) - F(2) * space.contact, space.contact)
@@ -65,6 +66,7 @@ def _move_among_others(space: Space, cell: Word, state: np.ndarray, links: np.nd
             ahead = u * x + v * y + w * z
             a, b, c = u - ahead * x, v - ahead * y, w - ahead * z
             overlap, beyond = space.contact * space.contact - a * a - b * b - c * c, max(ahead - length, F(0))
+            # In the way: ahead of the cell, and within touch of some point of what is left of its move.
             if min(overlap - beyond * beyond, ahead) > 0:
                 length, touched = max(F(0), ahead - np.sqrt(overlap)), (u, v, w)
         state[0, cell] += x * length

@@ -100,7 +100,7 @@ def passages(film: Film, cells: int) -> np.ndarray:
     """The (cell, first frame, frames) of every unbroken stay in view, in the order in which they end."""
     frames, lanes, count = len(film.presence), film.presence.shape[1], 0
     found, since = empty((frames * cells + 1, 3), np.int32), empty(lanes, np.int32)
-    # Few cells come or go in a frame. SIMD marks them, and they are found eight at a time.
+    # Few cells come or go in a frame. SIMD marks them, with a bit for a stay that ends and one for a stay that begins.
     hidden, marks = empty(lanes, np.uint8), empty(lanes, np.uint8)
     for cell in range(lanes):
         hidden[cell] = _HIDDEN

@@ -22,7 +22,7 @@ from .stage import Stage, volume_of
 from .steering import Rule, Steering, follow_rule, make_steering
 from .with_parts import walk_with_parts
 
-_MOST_PAIRS = 2**26
+_PAIRS_AT_FIRST, _MOST_PAIRS = 4, 2**26  # the room for close pairs: for each cell, and in all
 _call_with_parts, _call_for_frames, _call_to_show, _call_to_write = (
     caller(signature_of(function)) for function in (walk_with_parts, at_frames, show_parts, write_whole)
 )
@@ -33,6 +33,7 @@ class Pieces(NamedTuple):
 
     contacts: np.uintp  # `move_crowded_cells`
     with_parts: np.uintp  # `walk_with_parts`
+    neighbours: np.uintp  # `count_neighbours`
     at_frames: np.uintp
     show_parts: np.uintp
     write: np.uintp  # `write_whole` or `write_like`
@@ -52,7 +53,7 @@ def run_walk(
     movie_tracks: np.ndarray,
 ) -> None:
     """Each movie is imaged as soon as it has been simulated, while its paths are still in the processor's cache."""
-    movies, read, pairs_a_cell, wraps = len(stage.cells), 0, 4 if pieces.contacts else 0, empty(3, np.bool_)
+    movies, moves_read, pairs_a_cell, wraps = len(stage.cells), 0, _PAIRS_AT_FIRST, empty(3, np.bool_)
     for axis in range(3):
         wraps[axis] = stage.periodic and not stage.open_axes[axis]
     movie_tracks[0] = 0
@@ -65,18 +66,19 @@ def run_walk(
             step, interval = rule.step[draw, movie], stage.intervals[movie]
             steps = count_steps(frames, interval, step)
             paths = Film(empty((steps + 1, 3, lanes), F), empty((steps + 1, lanes), np.uint8))
-            rows, dt = steps * rule.moves if len(rule.given) else 0, step / rule.moves
-            given, read = rule.given[read : read + rows * 4 * cells].reshape(rows, 4, cells), read + rows * 4 * cells
+            dt, given_moves = step / rule.moves, steps * rule.moves if len(rule.given) else 0
+            given = rule.given[moves_read : moves_read + given_moves * 4 * cells].reshape(given_moves, 4, cells)
+            moves_read += given.size
             stream, seed = next_word(stream)
             while True:
                 if pairs_a_cell * lanes > _MOST_PAIRS:
-                    raise ValueError("Too many cells can reach each other in one frame. Use fewer or slower cells.")
+                    raise ValueError("Too many cells are within reach of each other. Use fewer or slower cells.")
                 lists, state = make_neighbours(lanes, pairs_a_cell * lanes), zeros((ROWS, lanes), F)
                 steering = make_steering(rule.numbers[draw, movie], given, F(dt), stage.flat, cells, lanes, rule.moves)
                 word = scatter(space, stage.bins[movie], state, seed)
                 walking = rule.address, rule.relative, pieces.contacts
                 if pieces.with_parts:
-                    parts = steers, values[draw], volume, rule.usual_speed[draw, movie], dt, seed
+                    parts = steers, pieces.neighbours, values[draw], volume, rule.usual_speed[draw, movie], dt, seed
                     finished = _call_with_parts(
                         pieces.with_parts, space, wraps, *walking, steering, word, state, lists, paths, *parts
                     )

@@ -1,9 +1,8 @@
-"""Find the few pairs of cells that might touch.
+"""Find the pairs of cells that are close: those that might touch, or that are within the reach of a part.
 
-Each cell is enclosed in a sphere that holds all that it can sweep. The spheres are sorted by where they begin along
-the longest side of the space. Each is then compared with the next in that order, and the next, for as long as they
-begin before it ends. SIMD does this for 16 spheres at a time. The order wraps round, so it serves an open space as
-well as a periodic one.
+Each cell is given a sphere, and the spheres are sorted by where they begin along the longest side of the space. Each is
+then compared with those that follow it, for as long as they begin before it ends. SIMD does this for 16 spheres at a
+time. The order wraps round, so it serves an open space as well as a periodic one.
 """
 
 from typing import Any, NamedTuple
@@ -14,8 +13,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ..._arrays import Floats2, Indices, Indices2, Words, empty, zeros
-from ..._jit import allocating, inlined, vectorised
+from ..._arrays import Counts, Doubles2, Floats2, Indices, Indices2, Words, empty, zeros
+from ..._jit import allocating, by_address, inlined, vectorised
 from ..random_bits import Word, lowest_bit
 from ..vector_math import F
 
@@ -79,17 +78,18 @@ def squared_gap(space: Space, position: np.ndarray, cell: Word, other: Word) -> 
 def find_pairs(space: Space, lists: Neighbours) -> int:
     """Fill `pairs` with the cells whose `spheres` overlap, and count them. END means that there is no room for all."""
     _sort_spheres(space, lists)
-    cells, order, pairs, count = space.cells, lists.order, lists.pairs, 0
+    cells, order, in_order, pairs, count = space.cells, lists.order, lists.in_order, lists.pairs, 0
     for group in range(0, cells, LANES):
         for ahead in range(1, cells):
-            begun, overlapping = _compare(lists.in_order, group, group + ahead, space.sides, space.wraps)
+            begun, overlapping = _compare(in_order, group, group + ahead, space.sides, space.wraps)
             if not begun:
                 break
             while overlapping:
                 place, overlapping = group + lowest_bit(overlapping), overlapping & (overlapping - 1)
                 other = place + ahead if place + ahead < cells else place + ahead - cells
                 pairs[Word(count), 0], pairs[Word(count), 1] = order[Word(place)], order[Word(other)]
-                count += 1
+                # Large spheres may also have met the other way round, without wrapping.
+                count += (other > place) | (in_order[_FIRST_BIN, Word(place)] > in_order[_LAST_BIN, Word(other)])
             if count > len(pairs) - LANES:
                 return END
     return count
@@ -133,6 +133,29 @@ def _bins_covered(centre: F, radius: F, side: F, bins: F) -> tuple[F, F]:
     wrapped = first - bins * np.floor((first + F(0.5)) * (F(1) / bins))
     wrapped = min(wrapped if wrapped > 0 else F(0), bins - F(1))
     return wrapped, wrapped + (last - first)
+
+
+@by_address(_nrt=False)
+def count_neighbours(
+    space: Space, position: Floats2, reach: float, lists: Neighbours, counts: Counts, towards: Doubles2
+) -> bool:
+    """Count the cells within `reach` of each, and average the vectors to them. False means that `lists` is full."""
+    for row in range(RADIUS + 1):
+        for cell in range(position.shape[1]):
+            lists.spheres[row, cell] = F(reach / 2) if row == RADIUS else position[row, cell]
+    pairs = find_pairs(space, lists)
+    counts[:], towards[:] = 0, 0.0
+    for pair in range(pairs):
+        one, other = Word(lists.pairs[pair, 0]), Word(lists.pairs[pair, 1])
+        counts[one], counts[other] = counts[one] + 1, counts[other] + 1
+        for axis in range(3):
+            gap = shortest(position[axis, other] - position[axis, one], space.sides[axis], space.wraps)
+            towards[axis, one] += gap
+            towards[axis, other] -= gap
+    for axis in range(3):
+        for cell in range(len(counts)):
+            towards[axis, cell] /= max(counts[cell], 1)
+    return bool(pairs != END)
 
 
 def _compare_lanes(typing_context: Any, table: Any, first: Any, second: Any, sides: Any, wraps: Any) -> Any:

@@ -20,6 +20,7 @@ from ..ranges import Range, Ranges
 from .contacts import move_crowded_cells
 from .imaging import Output, at_frames, show_parts, write_like, write_whole
 from .kernel import Pieces, run_walk
+from .neighbours import count_neighbours
 from .own_rule import Steps, drawn_moves
 from .setup import (
     PAPER_DIAMETER,
@@ -289,6 +290,7 @@ class Walk(CompiledModel):
         needed = {
             move_crowded_cells: stage.contact > 0,
             walk_with_parts: len(steers.address) > 0,
+            count_neighbours: steers.reach.any(),
             at_frames: (rule.step != stage.intervals).any(),
             show_parts: len(records.address) > 0,
             write_like if mirrored else write_whole: True,

@@ -1,12 +1,11 @@
-"""A step of cells that have parts, which may change what the walk's rule has planned."""
+"""Walk cells that have parts, which may change each move that the walk's rule has planned."""
 
-import functools
 from typing import NamedTuple
 
 import numpy as np
 
 from ..._arrays import Bytes, Flags, Floats2, empty, zeros
-from ..._jit import allocating, by_address, inlined, kernel, vectorised
+from ..._jit import allocating, by_address, caller, inlined, signature_of, vectorised
 from ..parts.hooks import Calls, Cells, call_with_cells, own_values
 from ..parts.random_numbers import Random, random_beside
 from ..random_bits import Word
@@ -14,18 +13,19 @@ from ..vector_math import F
 from .contacts import HEADING
 from .imaging import Film
 from .motion import move_cells, note_positions
-from .neighbours import END, Neighbours, Space, shortest
+from .neighbours import Neighbours, Space, count_neighbours
 from .stage import Volume
 from .steering import Steering, follow_rule, new_heading
 
 _LONGEST_STEP = 1e9  # µm
-_MOST_BINS = 64  # along a side, in the search for neighbours
+_call_for_neighbours = caller(signature_of(count_neighbours))
 
 
 class Steered(NamedTuple):
     """The parts that steer the cells of one movie, and the arrays that they are shown."""
 
     calls: Calls
+    search: np.uintp  # the address of `count_neighbours`, if any part has a reach
     values: np.ndarray
     volume: Volume
     position: np.ndarray
@@ -56,6 +56,7 @@ def walk_with_parts(
     lists: Neighbours,
     paths: Film,
     calls: Calls,
+    search: np.uintp,
     values: Bytes,
     volume: Volume,
     usual_speed: float,
@@ -63,16 +64,20 @@ def walk_with_parts(
     seed: Word,
 ) -> bool:
     """As the plain walk of `kernel.py`, but the parts see the cells before each move."""
-    steered, moves = _make_steered(calls, values, volume, steering, usual_speed, seed), steering.moves
+    steered, moves = _make_steered(calls, search, values, volume, steering, usual_speed, seed), steering.moves
     # The rule plans a step before the parts see it. So they are shown the first in advance, and then forget it.
     random_state = steered.random.state[0]
-    _show(space, steered, steered.move[0], False, 0.0, dt, state)
+    _unpack(steered, steered.move[0], False, space.flat, dt, state)
+    if not _call_parts(space, steered, 0.0, dt, state, lists):
+        return False
     steered.memory[:], steered.random.state[0] = 0.0, random_state
     for step in range(len(paths.presence)):
         if step > 0:
             word = follow_rule(rule, steering, step, state[HEADING : HEADING + 3], word)
             for move in range(len(moves)):
-                _show(space, steered, moves[move], relative, ((step - 1) * len(moves) + move) * dt, dt, state)
+                _unpack(steered, moves[move], relative, space.flat, dt, state)
+                if not _call_parts(space, steered, ((step - 1) * len(moves) + move) * dt, dt, state, lists):
+                    return False
                 if not _carry_out(space, contacts, steered, dt, state, lists):
                     return False
         note_positions(space, wraps, state, paths, step)
@@ -81,7 +86,13 @@ def walk_with_parts(
 
 @allocating
 def _make_steered(
-    calls: Calls, values: np.ndarray, volume: Volume, steering: Steering, usual_speed: float, seed: Word
+    calls: Calls,
+    search: np.uintp,
+    values: np.ndarray,
+    volume: Volume,
+    steering: Steering,
+    usual_speed: float,
+    seed: Word,
 ) -> Steered:
     cells, lanes = len(steering.waits), len(steering.words)
     factors = empty(cells, F), empty(cells, F), steering.persistence[:cells], usual_speed
@@ -90,7 +101,7 @@ def _make_steered(
     speed, neighbours = zeros(cells, np.float64), zeros(cells, np.int64)
     memory, random, move = zeros((calls.memory[-1], cells), np.float64), random_beside(seed, 1), zeros((1, 4, lanes), F)
     shown = position, speed, heading, drift, neighbours, towards
-    return Steered(calls, values, volume, *shown, *factors, memory, random, move)
+    return Steered(calls, search, values, volume, *shown, *factors, memory, random, move)
 
 
 @inlined
@@ -108,12 +119,9 @@ def _carry_out(
     return True
 
 
-@functools.partial(kernel, _nrt=False)
-def _show(
-    space: Space, steered: Steered, move: np.ndarray, relative: bool, time: float, dt: float, state: np.ndarray
-) -> None:
-    """Show the parts one of the rule's moves, for them to change."""
-    _unpack(steered, move, relative, space.flat, dt, state)
+@inlined
+def _call_parts(space: Space, steered: Steered, time: float, dt: float, state: np.ndarray, lists: Neighbours) -> bool:
+    """Let each part change the move. False means that `lists` needs more room."""
     calls, volume, count, reach = steered.calls, steered.volume, len(steered.speed), 0.0
     steered.activity[:] = 1
     if time == 0:
@@ -121,7 +129,10 @@ def _show(
     for part in range(len(calls.address)):
         if calls.reach[part] not in (0.0, reach):
             reach = calls.reach[part]
-            _find_neighbours(space, state, reach, steered.neighbours, steered.towards)
+            if not _call_for_neighbours(
+                steered.search, space, state, reach, lists, steered.neighbours, steered.towards
+            ):
+                return False
         cells = Cells(
             *(time, dt, count, volume.dimensions, volume.low, volume.high),
             *(steered.position, steered.speed, steered.heading, steered.drift, steered.neighbours, steered.towards),
@@ -130,10 +141,12 @@ def _show(
             steered.random,
         )
         call_with_cells(calls.address[part], own_values(calls, part, steered.values), cells)
+    return True
 
 
 @inlined
 def _unpack(steered: Steered, move: np.ndarray, relative: bool, flat: bool, dt: float, state: np.ndarray) -> None:
+    """Lay out one of the rule's moves as the parts see it."""
     heading, count = steered.heading, len(steered.speed)
     for cell in range(count):
         x, y, z = state[HEADING, cell], state[HEADING + 1, cell], state[HEADING + 2, cell]
@@ -211,45 +224,3 @@ def _keep_headings(steered: Steered, state: np.ndarray) -> None:
         own = (straight | (abs(x) + abs(y) + abs(z) == 0)) & has_heading
         for axis in range(3):
             state[HEADING + axis, cell] = F(heading[axis, cell]) if own else state[HEADING + axis, cell]
-
-
-@kernel
-def _find_neighbours(space: Space, state: np.ndarray, reach: float, counts: np.ndarray, towards: np.ndarray) -> None:
-    """Sort the cells into columns at least `reach` wide, and compare each with those of the columns around it."""
-    across, down = _bins_along(space.sides[0], reach), _bins_along(space.sides[1], reach)
-    first, following = empty((across, down), np.int64), empty(len(counts), np.int64)
-    first[:], counts[:], towards[:] = END, 0, 0.0
-    for cell in range(len(counts)):
-        column = int(np.floor(state[0, cell] / space.sides[0] * across)) % across
-        row = int(np.floor(state[1, cell] / space.sides[1] * down)) % down
-        for x in range(column - (across > 1), column + (across > 1) + 1):
-            for y in range(row - (down > 1), row + (down > 1) + 1):
-                other = first[x + across * ((x < 0) - (x == across)), y + down * ((y < 0) - (y == down))]
-                while other != END:
-                    _count_if_near(space, state, reach, cell, other, counts, towards)
-                    other = following[other]
-        following[cell], first[column, row] = first[column, row], cell
-    for axis in range(3):
-        for cell in range(len(counts)):
-            towards[axis, cell] /= max(counts[cell], 1)
-
-
-@inlined
-def _bins_along(side: F, reach: float) -> int:
-    """Two would each be on both sides of the other."""
-    bins = int(min(float(side) / reach, _MOST_BINS))
-    return bins if bins >= 3 else 1
-
-
-@inlined
-def _count_if_near(
-    space: Space, state: np.ndarray, reach: float, cell: int, other: int, counts: np.ndarray, towards: np.ndarray
-) -> None:
-    x = shortest(state[0, other] - state[0, cell], space.sides[0], space.wraps)
-    y = shortest(state[1, other] - state[1, cell], space.sides[1], space.wraps)
-    z = shortest(state[2, other] - state[2, cell], space.sides[2], space.wraps)
-    if x * x + y * y + z * z <= reach * reach:
-        counts[cell], counts[other] = counts[cell] + 1, counts[other] + 1
-        for axis, gap in enumerate((x, y, z)):
-            towards[axis, cell] += gap
-            towards[axis, other] -= gap
