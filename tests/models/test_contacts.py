@@ -1,7 +1,7 @@
 """The search for contacts and the moves that follow, against all pairs and the literal twin."""
 
 import numpy as np
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support import literal_walk
 
@@ -18,6 +18,9 @@ def lanes_for(cells):
     return -(-cells // LANES) * LANES
 
 
+@example(sides=(600, 590, 40), cells=1100, periodic=True, seed=1)  # enough for two bands
+@example(sides=(50, 800, 850), cells=2500, periodic=True, seed=2)  # and for three
+@example(sides=(150, 150, 40), cells=1100, periodic=False, seed=3)
 @given(sides=SIDES, cells=st.integers(1, 70), periodic=st.booleans(), seed=st.integers(0, 2**32))
 def test_the_search_finds_each_pair_of_spheres_that_overlap_once(sides, cells, periodic, seed):
     """Some spheres lie far outside the space, and some are larger than it."""

@@ -3,6 +3,8 @@
 Each cell is given a sphere, and the spheres are sorted by where they begin along the longest side of the space. Each is
 then compared with those that follow it, for as long as they begin before it ends. SIMD does this for 16 spheres at a
 time. The order wraps round, so it serves an open space as well as a periodic one.
+
+In a large space too many spheres would lie side by side, so it is cut into bands, and each is searched on its own.
 """
 
 from typing import Any, NamedTuple
@@ -23,6 +25,7 @@ LANES = 16  # cells are padded to whole SIMD vectors
 # The rows that follow x, y and z. `spheres` has the first, and `in_order` has all.
 RADIUS, _FIRST_BIN, _LAST_BIN = 3, 4, 5
 _CELLS_A_BIN = 2
+_BAND_WIDTH = 16  # times the usual distance between cells, as seen along the shortest side
 
 
 class Space(NamedTuple):
@@ -36,6 +39,8 @@ class Space(NamedTuple):
 class Neighbours(NamedTuple):
     spheres: Floats2  # (4, cells)
     bins: Indices  # by cell, the bin in which its sphere begins
+    bands: Floats2  # by cell, the first band that its sphere reaches, and the last
+    members: Indices  # the cells that reach the band that is being searched
     bin_starts: Indices
     order: Indices  # the sorted cells
     in_order: Floats2  # their spheres, twice over
@@ -47,9 +52,14 @@ class Neighbours(NamedTuple):
 
 @allocating
 def make_neighbours(lanes: int, pairs: int) -> Neighbours:
+    members = empty(lanes + 1, np.int32)
+    for cell in range(lanes):
+        members[cell] = cell
     return Neighbours(
         empty((4, lanes), F),
         empty(lanes, np.int32),
+        empty((2, lanes), F),
+        members,
         empty(lanes // _CELLS_A_BIN, np.int32),
         empty(lanes, np.int32),
         zeros((_LAST_BIN + 1, 2 * lanes), F),
@@ -77,8 +87,62 @@ def squared_gap(space: Space, position: np.ndarray, cell: Word, other: Word) -> 
 @inlined
 def find_pairs(space: Space, lists: Neighbours) -> int:
     """Fill `pairs` with the cells whose `spheres` overlap, and count them. END means that there is no room for all."""
-    _sort_spheres(space, lists)
-    cells, order, in_order, pairs, count = space.cells, lists.order, lists.in_order, lists.pairs, 0
+    spheres, pairs, count, members = lists.spheres, lists.pairs, 0, space.cells
+    along, across = _longest_axes(space)
+    bands = max(int(np.sqrt(space.cells * space.sides[across] / space.sides[along]) / _BAND_WIDTH), 1)
+    bins = max(len(lists.bin_starts) // bands, 1)
+    for cell in range(len(lists.bins)):
+        begins = _bins_covered(spheres[along, cell], spheres[RADIUS, cell], space.sides[along], F(bins))[0]
+        lists.bins[cell] = np.int32(begins)
+    for cell in range(len(lists.bins) if bands > 1 else 0):
+        covered = _bins_covered(spheres[across, cell], spheres[RADIUS, cell], space.sides[across], F(bands))
+        lists.bands[0, cell], lists.bands[1, cell] = covered
+    for band in range(bands):
+        if bands > 1:
+            members = 0
+            for cell in range(space.cells):
+                lists.members[Word(members)] = cell
+                members += _reaches(lists.bands, Word(cell), F(band), F(bands))
+        _sort_spheres(space.sides[along], along, members, lists.bin_starts[:bins], lists)
+        before, count = count, _sweep(space, members, lists, count)
+        if count == END:
+            return END
+        if bands > 1:
+            count = before + _keep_own_pairs(pairs[before:count], lists.bands, F(band), F(bands))
+    return count
+
+
+@inlined
+def _longest_axes(space: Space) -> tuple[int, int]:
+    longest, second = (0, 1) if space.sides[0] >= space.sides[1] else (1, 0)
+    if space.flat or space.sides[2] <= space.sides[second]:
+        return longest, second
+    return (longest, 2) if space.sides[2] <= space.sides[longest] else (2, longest)
+
+
+@inlined
+def _reaches(covered: np.ndarray, cell: Word, band: F, bands: F) -> bool:
+    """Whether a cell's sphere reaches this band, perhaps by wrapping round."""
+    return bool((band if band >= covered[0, cell] else band + bands) <= covered[1, cell])
+
+
+@inlined
+def _keep_own_pairs(pairs: np.ndarray, covered: np.ndarray, band: F, bands: F) -> int:
+    """Two spheres may share several bands. Their pair belongs to the lowest of those in which either begins."""
+    kept = 0
+    for pair in range(len(pairs)):
+        one, other = Word(pairs[pair, 0]), Word(pairs[pair, 1])
+        first = covered[0, one] if _reaches(covered, other, covered[0, one], bands) else bands
+        second = covered[0, other] if _reaches(covered, one, covered[0, other], bands) else bands
+        pairs[Word(kept), 0], pairs[Word(kept), 1] = one, other
+        kept += min(first, second) == band
+    return kept
+
+
+@inlined
+def _sweep(space: Space, cells: int, lists: Neighbours, count: int) -> int:
+    """Add the overlaps among this many sorted spheres to the `count` pairs so far, and return the new count or END."""
+    order, in_order, pairs = lists.order, lists.in_order, lists.pairs
     for group in range(0, cells, LANES):
         for ahead in range(1, cells):
             begun, overlapping = _compare(in_order, group, group + ahead, space.sides, space.wraps)
@@ -96,27 +160,23 @@ def find_pairs(space: Space, lists: Neighbours) -> int:
 
 
 @inlined
-def _sort_spheres(space: Space, lists: Neighbours) -> None:
-    """A counting sort, by the bin in which each sphere begins."""
-    spheres, bins, starts, in_order, cells = lists.spheres, lists.bins, lists.bin_starts, lists.in_order, space.cells
-    axis = 0 if space.sides[0] >= space.sides[1] else 1
-    axis = 2 if space.sides[2] > space.sides[axis] else axis
-    side, count = space.sides[axis], F(len(starts))
-    for cell in range(len(bins)):
-        bins[cell] = np.int32(_bins_covered(spheres[axis, cell], spheres[RADIUS, cell], side, count)[0])
+def _sort_spheres(side: F, axis: int, cells: int, starts: np.ndarray, lists: Neighbours) -> None:
+    """A counting sort of this many `members`, by the bin in which each one's sphere begins."""
+    spheres, bins, in_order, count = lists.spheres, lists.bins, lists.in_order, F(len(starts))
     for index in range(len(starts)):
         starts[index] = 0
-    for cell in range(cells):
-        starts[np.uint32(bins[cell])] += 1
+    for index in range(cells):
+        starts[np.uint32(bins[np.uint32(lists.members[index])])] += 1
     so_far = 0
     for index in range(len(starts)):
         starts[index] = so_far = so_far + starts[index]
-    for cell in range(cells):
+    for index in range(cells):
+        cell = np.uint32(lists.members[index])
         place = np.uint32(starts[np.uint32(bins[cell])] - 1)
         starts[np.uint32(bins[cell])], lists.order[place] = place, cell
         for row in range(RADIUS + 1):
             in_order[row, place] = spheres[row, cell]
-    for index in range(len(bins)):
+    for index in range(-(-cells // LANES) * LANES):
         first, last = _bins_covered(in_order[axis, index], in_order[RADIUS, index], side, count)
         in_order[_FIRST_BIN, index], in_order[_LAST_BIN, index] = first, last if index < cells else F(-1)
     for row in range(_LAST_BIN):
