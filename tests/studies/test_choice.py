@@ -118,6 +118,16 @@ def test_a_choice_repeats_from_its_seed_and_comes_back_from_a_file(choice, tmp_p
     plt.close("all")
 
 
+def test_models_that_share_only_uninformative_statistics_are_told_apart():
+    def doubled_clutter(replicate):
+        return 2 * replicate[1]
+
+    models = toy_models()
+    models["narrow"].statistics = (toys.clutter, doubled_clutter)
+    choice = mf.choose_model(models, toys.seen(3), draws=500, seed=1, progress=False)
+    assert choice.probabilities["wide"] > 0.95
+
+
 def test_unusable_sets_of_models_are_refused():
     with pytest.raises(ValueError, match="different names"):
         mf.choose_model(list(toy_models().values()), toys.seen(1))

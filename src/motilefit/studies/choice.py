@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +23,7 @@ from ..results.origin import extent_of
 from ..running.job import Job, Workers
 from ..running.progress import progress_bar
 from ..running.storage import PathLike, stamp, without_stamp
+from ..stats.base import Statistic
 from ..stats.selection import select
 
 KIND = "model_choice"
@@ -51,7 +52,7 @@ def choose_model(
         Such as ``[walk.like(tracks) for walk in (Brownian, HomoCRW)]``. A dict names them; otherwise they go by
         their own names.
     statistics : list, optional
-        By default, those that all the models have as their own.
+        By default, the statistics of a model whose own are among every other's, or else those of all the models.
     draws : int
         Simulations of each model that could have made the data. Every model is first screened with a fifth as many
         (at least 500), and one that fails its test of fit there is simulated no further.
@@ -73,8 +74,7 @@ def choose_model(
     """
     named, draws = _name(models), whole_number(draws, "draws", least=FEWEST_DRAWS)
     if statistics is None:
-        own = [select(model.statistics) for model in named.values()]
-        statistics = [entry for entry in own[0] if all(entry in other for other in own)]
+        statistics = _default_statistics(named.values())
     with Job(seed, workers, checkpoint) as job, progress_bar("Choosing a model", show=progress):
         simulators = [Simulator(model, statistics, None, observed, job=job) for model in named.values()]
         row = simulators[0].observe(observed)
@@ -94,6 +94,15 @@ def choose_model(
         attrs = provenance(simulators[0].card, job.streams.seed, settings)
         del attrs["model"]
         return _choice(candidates, observed, attrs)
+
+
+def _default_statistics(models: Iterable[ModelInterface]) -> list[Statistic]:
+    """What the models share is enough only if it describes one of them in full. It may be next to nothing."""
+    own = [select(model.statistics) for model in models]
+    shared = [entry for entry in own[0] if all(entry in other for other in own)]
+    if len(shared) == min(map(len, own)):
+        return shared
+    return list({entry.name: entry for entries in own for entry in entries}.values())
 
 
 def _choice(candidates: Candidates, observed: Any, attrs: dict[str, Any]) -> "ModelChoice":

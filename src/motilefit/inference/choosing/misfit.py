@@ -4,13 +4,13 @@ import numpy as np
 
 from ...running.seeds import Streams
 
-_BEST_SHARE = 0.05
+_BEST_SHARE = 0.02
 _LEAST_ERROR = 0.01  # so that one statistic which is matched exactly cannot outweigh the rest
 _RESAMPLES = 100
 
 
 def misfit(simulated: np.ndarray, observed: np.ndarray) -> tuple[float, float]:
-    """The typical relative error of the statistics, in the 5% of a model's simulations that are most like the data.
+    """The typical relative error of the statistics, in the 2% of a model's simulations that are most like the data.
 
     It is a geometric mean, so the ratio of two models' misfits does not depend on how any statistic is scaled, and a
     few that are missed by far do not decide it.
