@@ -3,7 +3,7 @@
     python -m benchmarks.answers                         # all of them
     python -m benchmarks.answers PC-3 --against OLD/src  # some of them, and the same with another checkout's source
 
-A job that has to compile is run again. The jobs use only public calls, so that older versions can run them.
+A job that has to compile is run again. The jobs use only public calls, so that other versions can run them.
 """
 
 import argparse
@@ -30,7 +30,11 @@ wells = {{
     for well in {PC3_WELLS}
 }}
 assay = mf.read_assay(wells, field=(1440, 1900), cell_diameter=24)
-table = mf.summary(mf.fit(mf.ExclusionProcess.like(assay), assay, {_QUIET}))
+draws = mf.fit(mf.ExclusionProcess.like(assay), assay, {_QUIET}).posterior
+rows = []
+for name in ('diffusivity', 'proliferation_rate'):  # of the cell line, which older versions call the population
+    rows.append([name, *np.quantile(draws.get(f'{{name}}_population', draws[name]), [0.5, 0.025, 0.975])])
+table = pd.DataFrame(rows, columns=['quantity', 'estimate', 'low', 'high'])
 """,
     "`choose_model` among six walks, for the T cells": f"""
 {_T_CELLS}
@@ -55,6 +59,8 @@ table = mf.summary(mf.compare_conditions(movies, control='WT_0V', {_QUIET}))
 }
 _PROGRAM = """
 import sys
+import numpy as np
+import pandas as pd
 from numba.core import event
 import motilefit as mf
 with event.install_recorder('numba:compile') as compiled:
