@@ -15,8 +15,8 @@ class Part:
     """Something that cells do, or that the microscope does to the record of them.
 
     A part declares its `parameters`, and has one or more of the methods below. numba compiles them, and in them
-    `self` holds a number for each parameter and for each numeric attribute. The manual's page on parts lists what
-    each method sees.
+    `self` holds a number for each parameter and for each numeric attribute. The manual's page "I want to add a
+    statistic or a part" lists what each method sees.
 
     - For wells: ``set_rates(self, cell)``, ``move_chance(self, cell)``, ``division_chance(self, cell)``,
       ``death_chance(self, cell)`` and ``record_image(self, image)``.
