@@ -42,8 +42,9 @@ def test_a_log_gets_a_few_whole_lines(monkeypatch, seconds, most):
     assert "\r" not in output.getvalue()
     assert most / 2 <= len(lines) - (not last) <= most
     assert all(
-        re.fullmatch(r"Fitting: \d+%, \d+ of 900 simulations in [\d:]+, about [\d:]+ left", line) for line in running
+        re.fullmatch(r"Fitting: \d+%, \d+ of 900 simulations in [\d:]+(, about [\d:]+ left)?", line) for line in running
     )
+    assert ["left" in line for line in running] == [count >= 0.05 * total for count, total in output.counts()]
     assert last.startswith("Fitting: 900 simulations in ") == bool(most)
 
 

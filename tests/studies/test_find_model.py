@@ -92,3 +92,9 @@ def test_the_result_does_not_depend_on_the_workers(found):
 def test_bad_options_are_refused(options, error, words):
     with pytest.raises(error, match=words):
         mf.find_model(curve(), base=Line(), **options)
+
+
+def test_a_warning_points_at_the_users_own_line():
+    with pytest.warns(mf.FitWarning) as caught:
+        mf.find_model(curve(Bump(), Wave()), base=Line(), parts=[], **QUIET)
+    assert {warning.filename for warning in caught if warning.category is mf.FitWarning} == {__file__}

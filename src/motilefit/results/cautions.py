@@ -1,6 +1,8 @@
 """What a user must be told about a posterior. Every call that fits makes these same checks."""
 
+import inspect
 import itertools
+import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -79,10 +81,12 @@ def cautions_about(
     return [*_about_goodness(test), *others, *about_chains(card, draws), *about_parameters(card, limits)]
 
 
-def warn_of(cautions: Sequence[str], *, stacklevel: int = 3) -> None:
-    """Raise a `FitWarning` for each caution. By default they point at the line that called this function's caller."""
+def warn_of(cautions: Sequence[str]) -> None:
+    """Raise a `FitWarning` for each caution, at the user's own line however many of our calls lie in between."""
+    frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    ours = list(itertools.takewhile(lambda frame: frame.f_globals.get("__name__", "").startswith("motilefit."), frames))
     for caution in cautions:
-        warnings.warn(caution, FitWarning, stacklevel=stacklevel)
+        warnings.warn(caution, FitWarning, stacklevel=len(ours) + 1)
 
 
 def about_parameters(card: ModelCard, limits: Limits) -> Iterator[str]:

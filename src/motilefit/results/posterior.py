@@ -26,7 +26,7 @@ _DRAWS = ("chain", "draw")
 def build_posterior(chains: Sequence[Particles], *, settings: dict[str, Any], **parts: Any) -> Any:
     """The whole result from what `posterior_groups` takes. The user is warned of its cautions."""
     groups, cautions = posterior_groups(chains, **parts)
-    warn_of(cautions, stacklevel=4)
+    warn_of(cautions)
     return assemble("posterior", groups, parts["card"], parts["streams"], settings, cautions)
 
 

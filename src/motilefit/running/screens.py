@@ -8,7 +8,9 @@ from typing import Any
 from tqdm import tqdm
 
 _COUNT = "{n:,}{unit} in {elapsed}"
-_SHARE = "{n:,} of {total:,}{unit} in {elapsed}, about {remaining} left"
+_SHARE = "{n:,} of {total:,}{unit} in {elapsed}"
+#: The time left is not estimated from less than this share of the work.
+_LEAST_SHARE = 0.05
 
 
 class Screen(ABC):
@@ -51,6 +53,8 @@ def screen_in_use() -> Screen:
 def _in_words(state: dict[str, Any], gauge: str = "") -> str:
     is_running = state["total"] and state["n"] < state["total"]
     words = "{percentage:.0f}%" + (gauge or ",") + " " + _SHARE if is_running else _COUNT
+    if is_running and state["n"] >= _LEAST_SHARE * state["total"]:
+        words += ", about {remaining} left"
     width = state["ncols"] if gauge else None
     return str(tqdm.format_meter(**state | {"bar_format": "{desc}: " + words, "ncols": width}))
 

@@ -50,7 +50,7 @@ def comparison(conditions: Conditions, findings: Findings, cautions: list[str], 
         *findings.cautions,
         *_about_withheld(effects, control),
     ]
-    warn_of(cautions, stacklevel=4)
+    warn_of(cautions)
     return assemble("comparison", groups, findings.card, streams, settings, cautions)
 
 

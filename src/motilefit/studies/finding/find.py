@@ -124,7 +124,7 @@ def _posterior(data: Any, needs: Needs, job: Job, bar: tqdm) -> Any:
     groups["misfit"] = misfit_effects(card, fitted)
     limits = limits_of(fitted.theta, prior_draws, prior.bounds)
     cautions = [*about_misfit(groups), *about_chains(card, fitted.theta), *_about_limits(card, limits)]
-    warn_of(cautions, stacklevel=4)
+    warn_of(cautions)
     settings = {
         "method": "find_model",
         "statistics": layout.names,
