@@ -109,7 +109,7 @@ CASES = {
         **_plots(plate="plate", curves="fitted_plate, plate, progress=False"),
         "`wound_curves.py`": "recipe('wound_curves', few_well_files[0], '--layout', few_well_files[1])",
     },
-    "Wells: 3 of the paper's": {
+    "Wells: 2 of the paper's": {
         "`read_assay`": "mf.read_assay(well_files, **FIELD).batch",
         "`Assay.with_labels`, `split`, `to_dataframe`": "[relabelled(assay), assay.to_dataframe(), repr(assay)]",
         "`ExclusionProcess.like`": "mirror = mf.ExclusionProcess.like(assay)",
@@ -127,7 +127,7 @@ CASES = {
         "`find_model`": "mf.find_model(assay, **QUIET)",
         "`data_cloning`": "mf.data_cloning(mirror, assay, **QUIET)",
         "`compare_conditions`": "mf.compare_conditions({'a': assay, 'b': assay}, **QUIET)",
-        "`compare_designs`": "mf.compare_designs({'scratch': lattice}, largest_set=2, **FEW)",
+        "`compare_designs`": "mf.compare_designs({'scratch': lattice}, data_sets=3, largest_set=2, **FEW)",
         "`studies.predict`": "prediction = mf.studies.predict(fitted, assay, **QUIET)",
         "`studies.forecast`": "mf.studies.forecast(fitted, assay, draws=50, **QUIET)",
         **_plots(wells="assay", profiles="fitted, mirror, assay", well_estimates="fitted", replicates="prediction"),
@@ -206,12 +206,12 @@ CASES = {
         "`studies.design_movies`": "mf.studies.design_movies(dosed_movies)",
         **_plots(conditions="dose_effects", effects="dose_effects", doses="dose_effects"),
     },
-    "Cells in one movie: 30": {
+    "Cells in one movie: 20": {
         "`Walk.simulate`, all six": "[w.simulate({k: v[1] / 2 for k, v in w.bounds.items()}, seed=1) for w in walks]",
         "`Walk.like`": "walk = mf.HomoCRW.like(tracks)",
         "`reference_table`": "mf.reference_table(walk, **FEW)",
         "`reference_table`, `adding` jitter": "mf.reference_table(walk.adding(mf.parts.Jitter()), **FEW)",
-        "`fit`": "mf.fit(walk, tracks, **QUIET)",
+        "`fit`, with 10,000 simulations": "mf.fit(walk, tracks, max_simulations=10_000, **QUIET)",
         "`calibrate`": "mf.calibrate(walk, tracks, runs=1, generations=10, **QUIET)",
         "pymoo's `NSGA2` with our parts": "run_pymoo(walk, tracks)",
         "`compare_fronts`": "comparison = mf.compare_fronts(fronts)",
@@ -238,7 +238,7 @@ CASES = {
         "200 simulations of `HomoCRW`": "mf.reference_table(mf.HomoCRW.like(long_tracks), draws=200, **QUIET)",
         "`heterogeneity`": "mf.heterogeneity(long_tracks, **QUIET)",
     },
-    "Recipes, on files of 3 wells or 30 cells": {
+    "Recipes, on files of 2 wells or 20 cells": {
         "`scratch_assay.py`": "recipe('scratch_assay', *well_options(well_files, '--well'))",
         "`compare_conditions.py`": "recipe('compare_conditions', *well_options(well_files, '--control', '--treated'))",
         "`motility_models.py`": "recipe('motility_models', track_file)",

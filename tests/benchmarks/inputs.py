@@ -79,7 +79,7 @@ class Inputs:
     @made_once
     def lattice(self):
         """The paper's scratch, in more wells."""
-        return mf.ExclusionProcess(replicates=self._times(3))
+        return mf.ExclusionProcess(replicates=self._times(2))
 
     @made_once
     def assay(self):
@@ -190,7 +190,7 @@ class Inputs:
     @made_once
     def tracks(self):
         """A movie at the paper's density, and of half its duration."""
-        cells = self._times(30)
+        cells = self._times(20)
         volume = (41.2 * cells**0.5, 41.2 * cells**0.5, 100)
         return mf.HomoCRW(volume=volume, cells=cells, replicates=1, duration="15 min").simulate(HOMOGENEOUS, **QUIET)
 
