@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import motilefit as mf
-from motilefit.data.steps import Steps
+from motilefit.data.motion.steps import Steps
 from motilefit.io.tables.track_filters import track_features
 from motilefit.io.track_reader import read_tracks
 

@@ -11,7 +11,7 @@ from support.batches import errors_from, largest_gap, run, summaries
 import motilefit as mf
 from motilefit.data.assay_batch import UNSEEN
 from motilefit.parts import Adhesion, ContactInhibition, Death, Lag, Part, Pushing
-from motilefit.stats.of_assays import ImageStatistic, TrackStatistic
+from motilefit.stats.of_assays.kinds import ImageStatistic, TrackStatistic
 from motilefit.stats.selection import built_in, select
 
 SHAPE, START, STEPS = (4, 5), [(0, 0), (0, 1), (1, 0), (1, 1), (2, 3)], 6

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support.batches import errors_from, run
 
 import motilefit as mf
-from motilefit.stats.wounds.alignment import aligned_images
+from motilefit.stats.of_assays.alignment import aligned_images
 
 Y, X = np.indices((70, 70)) - 34.5
 WOUNDS = {"straight": abs(Y) < 8, "slanted": abs(X + Y) < 10, "round": np.hypot(X, Y) < 12}

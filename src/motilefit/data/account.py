@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from .drift import hotelling_test
+from .motion.drift import hotelling_test
+from .motion.steps import Steps
 from .movie import Movie
-from .steps import Steps
 
 #: A drift is mentioned if it is this share of the mean speed, and if chance would give it this seldom in any movie.
 _LEAST_DRIFT, _DRIFT_CHANCE = 0.05, 0.001

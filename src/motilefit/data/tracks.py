@@ -12,12 +12,12 @@ import pandas as pd
 
 from .._checks import number_from_zero, whole_number
 from .account import describe_tracks, facts_of_movie, remarks
-from .drift import drift_of
 from .exports import track_layouts
 from .exports.csv_files import write_csv
 from .labels.labelled import Labelled, listed
 from .labels.numbering import Numbering
 from .labels.values import LabelValues
+from .motion.drift import drift_of
 from .movie import Movie
 from .track_batch import TrackBatch
 from .units import Duration, to_hours

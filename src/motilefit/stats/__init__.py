@@ -1,8 +1,6 @@
 """Summary statistics, and the way to add one. Call a statistic on a data set to get its value."""
 
 from .base import Statistic
-from .clusters import largest_cluster_4, largest_cluster_8
-from .invasion import invasion_depth, profile_decay, robust_invasion_depth
 from .motility import (
     displacement_autocorrelation,
     meandering_quantiles,
@@ -16,6 +14,12 @@ from .motility import (
     turn_by_speed,
     turn_quantiles,
 )
+from .of_assays.clusters import largest_cluster_4, largest_cluster_8
+from .of_assays.filling import aligned_invasion_depth, log_sheet_density, wound_filling
+from .of_assays.invasion import invasion_depth, profile_decay, robust_invasion_depth
+from .of_assays.pairs import pair_correlation, pair_counts, row_pair_correlation, row_pair_counts
+from .of_assays.paths import displacement, robust_displacement, tortuosity, track_spreading
+from .of_assays.spread import binning_variance_2, binning_variance_4, binning_variance_8, cell_count, gyration
 from .of_curves import (
     confluence_course,
     count_course,
@@ -26,8 +30,6 @@ from .of_curves import (
     width_course,
     wound_confluence_course,
 )
-from .pairs import pair_correlation, pair_counts, row_pair_correlation, row_pair_counts
-from .paths import displacement, robust_displacement, tortuosity, track_spreading
 from .robust_motility import (
     jump_share,
     robust_displacement_autocorrelation,
@@ -42,7 +44,6 @@ from .robust_motility import (
     robust_turn_by_speed,
     robust_turn_quantiles,
 )
-from .spread import binning_variance_2, binning_variance_4, binning_variance_8, cell_count, gyration
 from .steps_by_axis.gaussian import axis_balance, convergence, mean_velocity, step_memory, step_power
 from .steps_by_axis.shapes import (
     axis_memory,
@@ -58,7 +59,6 @@ from .steps_by_axis.shapes import (
     track_differences,
     turning_by_size,
 )
-from .wounds.filling import aligned_invasion_depth, log_sheet_density, wound_filling
 
 #: The 13 statistics of Parker, Simpson & Baker (2018), in the order of their Table 1.
 PARKER_2018 = (

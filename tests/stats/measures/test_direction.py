@@ -6,7 +6,7 @@ from scipy import stats
 from support.smooth_cells import movie, read
 
 import motilefit as mf
-from motilefit.data.drift import hotelling_test
+from motilefit.data.motion.drift import hotelling_test
 from motilefit.stats.measures.direction import rayleigh_test
 
 

@@ -6,7 +6,7 @@ import os
 import pandas as pd
 
 from ..._atomic import replacing
-from ..names import escaped
+from ..labels.names import escaped
 
 
 def write_csv(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:

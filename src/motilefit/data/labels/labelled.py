@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..._printing import as_html
 from ..account import some_of
-from ..names import index_of
+from .names import index_of
 from .values import LabelValues, as_text, dose_and_unit, tidy
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from ...data.curves.curve import Curve
 from ...data.curves.curves import Curves
 from ...data.curves.measures import MEASURES
-from ...data.names import natural_order
+from ...data.labels.names import natural_order
 from ..columns import Chosen
 from ..labels.from_columns import Record
 from ..labels.layouts import Layout, labelled

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...data.names import natural_order
+from ...data.labels.names import natural_order
 from ..images import is_image
 from ..tables.sources import texts_of, titles
 from ..tables.table import Table

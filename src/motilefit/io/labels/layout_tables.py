@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ...data.labels.names import unescaped
 from ...data.labels.places import place_of, row_letters, well_at
-from ...data.names import unescaped
 from ..columns import PLATE_COLUMN, PLATE_ROW, Chosen, named
 from ..tables.delimited import Line, worded_lines
 from ..tables.table import Table

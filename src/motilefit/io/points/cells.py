@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from ...data.names import is_escaped, natural_order, unescaped
+from ...data.labels.names import is_escaped, natural_order, unescaped
 from ...data.units import to_hours
 from ..tables.numerals import is_ambiguous, is_missing, is_number, only_mark_shown, to_numbers
 from ..tables.table import Table

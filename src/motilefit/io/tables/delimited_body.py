@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...data.names import MISSING
+from ...data.labels.names import MISSING
 from .numerals import is_number
 from .table import HEAD_ROWS
 from .text import Text

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from ...data.names import MISSING_IN_LOWER_CASE
+from ...data.labels.names import MISSING_IN_LOWER_CASE
 
 _GROUPING = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _FORMS = {

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ...data.names import index_of
+from ...data.labels.names import index_of
 from ..columns import Chosen
 from ..images import is_file_starting
 from ..points.roles import Roles

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...data.motion.steps import Steps
 from ...data.movie import Movie
-from ...data.steps import Steps
 
 _LEAST_PINNED = 0.01
 

@@ -9,9 +9,9 @@ import numpy as np
 from ..._checks import number_from_zero, positive_number, whole_number
 from ...data.assay import fingerprint
 from ...data.assay_batch import offsets
-from ...data.jumps import find_jumps
+from ...data.motion.jumps import find_jumps
+from ...data.motion.steps import Steps
 from ...data.movie import Movie
-from ...data.steps import Steps
 from ...data.tracks import Tracks
 from ...data.units import Duration, to_hours
 from ...running.memory import require_memory

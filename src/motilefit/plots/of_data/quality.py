@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...data.drift import drift_of
-from ...data.jumps import find_jumps
+from ...data.motion.drift import drift_of
+from ...data.motion.jumps import find_jumps
+from ...data.motion.steps import Steps
 from ...data.movie import Movie
-from ...data.steps import Steps
 from ...data.tracks import Tracks
 from ..drawing.colours import ALERT, PALETTE
 from ..drawing.marks import line, shade

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from ...data.drift import hotelling_test
+from ...data.motion.drift import hotelling_test
 from ...data.track_batch import TrackBatch
 from ..steps import STILL
 from ..wrong_links import cut_at_wrong_links

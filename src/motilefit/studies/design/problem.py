@@ -19,8 +19,8 @@ from ...models.base import as_row
 from ...running.job import Job, Task, Workers
 from ...running.seeds import Streams
 from ...running.threads import count_workers
+from ...stats.of_assays.tracking import measurable
 from ...stats.selection import select
-from ...stats.tracking import measurable
 from .assay import AssayDesign, LabCost, fisher_information
 from .spread import spread_of
 

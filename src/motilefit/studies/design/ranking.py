@@ -22,8 +22,8 @@ from ...running.progress import progress_bar
 from ...running.seeds import Streams
 from ...running.storage import PathLike, stamp
 from ...stats import PARKER_2018
+from ...stats.of_assays.tracking import has_tracks, measurable, needs_tracks
 from ...stats.selection import select
-from ...stats.tracking import has_tracks, measurable, needs_tracks
 from .gains import Design, gains_of_sets
 
 _FEWEST_KEPT = 50

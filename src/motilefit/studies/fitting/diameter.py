@@ -19,7 +19,7 @@ from ...inference.estimator.learning import learn_offsets
 from ...inference.simulator import Simulator
 from ...results.replicates import GIVEN_DIAMETER
 from ...running.progress import expect
-from ...stats.tracking import measurable
+from ...stats.of_assays.tracking import measurable
 from .plates import can_mirror
 from .wells import single_wells, streams_for
 

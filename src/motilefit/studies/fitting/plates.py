@@ -15,7 +15,7 @@ from ...models.interface import ModelInterface
 from ...running.progress import expect
 from ...running.seeds import Streams
 from ...stats.base import Statistic
-from ...stats.tracking import measurable
+from ...stats.of_assays.tracking import measurable
 from .chains import LEAST_BUDGET_A_CHAIN, Effort, run_chains
 from .plate_fit import PlateFit
 from .pooling import Pool

@@ -16,9 +16,9 @@ from ...results.labels import label_predictive, label_statistics
 from ...results.posterior import to_arviz
 from ...running.progress import progress_bar
 from ...running.storage import stamp
-from ...stats.of_assays import ImageStatistic
+from ...stats.of_assays.kinds import ImageStatistic
+from ...stats.of_assays.tracking import measurable
 from ...stats.selection import Layout, select
-from ...stats.tracking import measurable
 from .fitted import Fitted, Source, imaged_at
 from .of_curves import curves_at, measures_of
 

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ....data.curves.measures import MEASURES
+from ....data.labels.names import unescaped
 from ....data.labels.places import place_of
-from ....data.names import unescaped
 from ...labels.well_names import plain_name
 from ...tables.numerals import is_missing, is_number
 from ...tables.table import Table

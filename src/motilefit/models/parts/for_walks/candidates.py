@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....data.steps import Steps
+from ....data.motion.steps import Steps
 from ....data.tracks import Tracks
 from ...walks.faces import pinned_share
 from ..base import Part

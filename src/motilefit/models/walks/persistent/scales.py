@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....data.steps import Steps
+from ....data.motion.steps import Steps
 from ....data.tracks import Tracks
 
 _LAGS = (1, 2, 4, 8, 16, 32, 64)

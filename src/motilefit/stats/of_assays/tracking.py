@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..data.assay_batch import AssayBatch, Schedule
-from .base import Statistic
-from .of_assays import TrackStatistic
+from ...data.assay_batch import AssayBatch, Schedule
+from ..base import Statistic
+from .kinds import TrackStatistic
 
 
 def needs_tracks(statistic: Statistic, batch: Any) -> bool:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .movie import Movie
+from ..movie import Movie
 from .steps import Steps
 
 

@@ -12,9 +12,9 @@ import numpy as np
 from ..._jit import inlined, kernel
 from ...data.assay_batch import AssayBatch
 from ..base import remembered
-from ..invasion import SPECKS, depth_moments
-from ..of_assays import later_spans, of_images
 from .alignment import BANDS, FirstImage, aligned_images
+from .invasion import SPECKS, depth_moments
+from .kinds import later_spans, of_images
 
 _SHEET = slice(2 * BANDS // 3, None)
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from .._jit import kernel
-from ..data.assay_batch import AssayBatch
-from .of_assays import later_spans, of_images, run_on_images
+from ..._jit import kernel
+from ...data.assay_batch import AssayBatch
+from .kinds import later_spans, of_images, run_on_images
 
 
 @of_images("cells")

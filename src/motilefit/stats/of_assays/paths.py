@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from .._arrays import empty
-from .._jit import inlined, kernel
-from ..data.assay_batch import UNSEEN, AssayBatch
-from .base import remembered
-from .of_assays import of_tracks
+from ..._arrays import empty
+from ..._jit import inlined, kernel
+from ...data.assay_batch import UNSEEN, AssayBatch
+from ..base import remembered
+from .kinds import of_tracks
 
 _LONGEST_STEP = 2.5  # times the upper quartile
 

@@ -16,7 +16,7 @@ from scipy import ndimage
 from ..._jit import inlined, kernel
 from ...data.assay_batch import AssayBatch
 from ..base import remembered
-from ..of_assays import first_spans, later_spans
+from .kinds import first_spans, later_spans
 
 BANDS = 12
 _BLUR = 2.0  # sites

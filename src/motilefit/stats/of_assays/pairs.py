@@ -4,9 +4,9 @@ import functools
 
 import numpy as np
 
-from .._jit import inlined, kernel
-from ..data.assay_batch import AssayBatch
-from .of_assays import later_spans, of_images, run_on_images
+from ..._jit import inlined, kernel
+from ...data.assay_batch import AssayBatch
+from .kinds import later_spans, of_images, run_on_images
 
 _LEFT, _RIGHT = -1, 1
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from .movie import Movie
+from ..movie import Movie
 from .steps import Steps
 
 _TIMES_THE_MOVIES_QUARTILE, _TIMES_THE_TRACKS_MEDIAN = 3, 3

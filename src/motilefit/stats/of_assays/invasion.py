@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .._jit import inlined, kernel
-from ..data.assay_batch import AssayBatch
-from .of_assays import first_spans, later_spans, of_images
+from ..._jit import inlined, kernel
+from ...data.assay_batch import AssayBatch
+from .kinds import first_spans, later_spans, of_images
 
 _MODES = 8
 _FAR = 1 << 20

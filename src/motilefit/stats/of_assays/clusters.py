@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .._jit import inlined, kernel
-from ..data.assay_batch import AssayBatch
-from .of_assays import of_images, run_on_images
+from ..._jit import inlined, kernel
+from ...data.assay_batch import AssayBatch
+from .kinds import of_images, run_on_images
 
 
 @of_images("cells")

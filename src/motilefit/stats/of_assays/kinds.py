@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..data.assay_batch import AssayBatch
-from .base import Statistic, mean_by_group, mean_of_members, remembered
+from ...data.assay_batch import AssayBatch
+from ..base import Statistic, mean_by_group, mean_of_members, remembered
 
 Measure = Callable[[AssayBatch], np.ndarray]
 Axis = tuple[str, Callable[[AssayBatch], np.ndarray]]

@@ -1,0 +1,1 @@
+"""Statistics of wells in which the cells' positions were measured."""
