@@ -36,9 +36,9 @@ REFERENCES = {
         "Parker A, Simpson MJ, Baker RE (2018). The impact of experimental design choices on parameter inference for "
         "models of growing cell colonies. Royal Society Open Science 5:180384."
     ),
-    "Picchini & Anderson 2016": (
-        "Picchini U, Anderson R (2016). Approximate maximum likelihood estimation using data-cloning ABC. "
-        "arXiv:1505.06318."
+    "Picchini & Anderson 2017": (
+        "Picchini U, Anderson R (2017). Approximate maximum likelihood estimation using data-cloning ABC. "
+        "Computational Statistics & Data Analysis 105:166–183."
     ),
     "Pudlo et al. 2016": (
         "Pudlo P, Marin J-M, Estoup A, Cornuet J-M, Gautier M, Robert CP (2016). Reliable ABC model choice via random "

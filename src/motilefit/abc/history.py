@@ -13,7 +13,7 @@ from ..inference.estimator.support import Support
 from ..inference.prior import Prior, prior_of, read_prior
 from ..models.base import as_row
 from ..results.particles import Particles
-from ..results.posterior import PRIOR_DRAWS, build_posterior
+from ..results.posterior import build_posterior
 from ..running.progress import progress_bar
 from ..running.seeds import Streams
 from .distance import as_rows
@@ -99,7 +99,7 @@ def posterior(
             layout=simulator.layout,
             observed=simulator.layout.join(runs[0].observed_sum_stat()),
             predict=lambda theta: simulator.predict(theta, streams, workers=simulator.workers(workers), bar=bar),
-            prior_draws=used.sample(PRIOR_DRAWS, streams.child("prior").generator()),
+            prior_draws=used.recorded_draws(streams),
             bounds=used.bounds,
             streams=streams,
             settings={"method": "pyabc", "adjustment": adjustment, "prior": used.description} | effort,

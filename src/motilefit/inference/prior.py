@@ -14,6 +14,7 @@ from .estimator.support import Support
 from .prior_forms import PROBE, Independent, Joint, LogRange, Range, as_marginal, inside_box
 from .prior_record import Record, in_words, record_of
 
+PRIOR_DRAWS = 1000
 _CHUNK = 50_000
 #: A prior may put this much of its mass on impossible values, as a log-normal's tail does. It is cut off.
 _MOST_IMPOSSIBLE = 0.01
@@ -47,6 +48,10 @@ class Prior:
             if failures == 100:
                 raise ValueError(f"The prior has no mass within {self.bounds.tolist()}.")
         return theta
+
+    def recorded_draws(self, streams: Streams) -> np.ndarray:
+        """The draws that a result keeps, and against which its posterior is judged."""
+        return self.sample(PRIOR_DRAWS, streams.child("prior").generator())
 
     def middle(self) -> np.ndarray:
         """A typical draw, at which any statistic should be defined."""

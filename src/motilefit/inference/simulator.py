@@ -43,7 +43,7 @@ class Simulator(Runner):
         if observed is not None and not isinstance(observed, dict):
             self.card.require_match(observed)
             Layout.tried_on(self.statistics, as_batch(observed))
-        (trial,) = self.batches(self.prior.middle()[None], Streams(0).seeds(1))
+        (trial,) = self.model.batches(self.prior.middle()[None], Streams(0).seeds(1))
         self.layout = Layout.tried_on(self.statistics, trial)
         self._label = (self.job.number(), self.card.name, *self.layout.names)
 
@@ -64,11 +64,13 @@ class Simulator(Runner):
         return self.job.run(task, theta, seeds, threads=workers, bar=bar)
 
     def _summarise(self, theta: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        return np.vstack([self.layout.evaluate(self.statistics, batch) for batch in self.batches(theta, seeds)])
+        return np.vstack([self.layout.evaluate(self.statistics, batch) for batch in self.model.batches(theta, seeds)])
 
     def examples(self, theta: np.ndarray, seeds: np.ndarray, rows: np.ndarray) -> Examples:
         """What a table of these `rows` needs in order to recognise the user's statistics later."""
-        return Examples.chosen(self.statistics, self.layout, rows, lambda few: self.batches(theta[few], seeds[few]))
+        return Examples.chosen(
+            self.statistics, self.layout, rows, lambda few: self.model.batches(theta[few], seeds[few])
+        )
 
     def describe(self) -> dict[str, Any]:
         """What a checkpoint knows this by, besides the rows that it gives."""

@@ -18,7 +18,7 @@ from ..results.examples import Examples
 from ..results.labels import ModelCard, label_statistics
 from ..results.origin import extent_of
 from ..results.particles import Particles
-from ..results.posterior import PRIOR_DRAWS, build_posterior
+from ..results.posterior import build_posterior
 from ..running.job import Job, Workers
 from ..running.progress import compilation_bar, progress_bar
 from ..running.seeds import Streams
@@ -31,6 +31,7 @@ from .estimator.mad import mad_units
 from .estimator.neural import NeuralPosterior, is_worth_training
 from .estimator.rejection import Rejection
 from .estimator.support import Support
+from .prior import PRIOR_DRAWS
 from .simulator import Simulator, observed_row
 from .table_predictions import Predictor
 

@@ -10,7 +10,6 @@ from tqdm import tqdm
 from ..models.base import by_parameter
 from ..models.interface import ModelInterface
 from ..results.cautions import limits_of
-from ..results.posterior import PRIOR_DRAWS
 from ..running.seeds import Streams
 from .pilot import Pilot, pilot_rounds
 from .simulator import Simulator
@@ -93,7 +92,7 @@ def can_widen(model: ModelInterface) -> bool:
 
 def _edges(problem: Problem, pilot: Pilot) -> list[tuple[str, str]]:
     prior, draws = problem.simulator.prior, pilot.draws
-    prior_draws = prior.sample(PRIOR_DRAWS, Streams(0).generator())
+    prior_draws = prior.recorded_draws(Streams(0))
     if pilot.is_last:
         against = limits_of(draws, prior_draws, prior.bounds, margin=_MARGIN).against
     else:

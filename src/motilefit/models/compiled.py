@@ -15,7 +15,7 @@ import numpy as np
 from .._jit import is_ours
 from ..running.progress import compilation_bar
 from ..running.seeds import Streams
-from .base import Model
+from .base import Model, as_row
 from .parts.assembly import NO_CALLS, Added, calls_at, packed_values
 from .parts.base import Part
 from .parts.for_wells import Death
@@ -54,6 +54,12 @@ class CompiledModel(Model):
     @abstractmethod
     def _restored(cls, settings: Mapping[str, Any], data: Any) -> Self:
         """The model that recorded these `settings`, in the experiment that gave `data`, but without its parts."""
+
+    def _one_batch(self, parameters: Mapping[str, float], seed: int | None, progress: bool) -> Any:
+        """The batch of a single draw, from which `simulate` makes its data set."""
+        theta = as_row(parameters, self.parameters, self.rates)[None]
+        with compilation_bar(show=progress):
+            return self.simulate_batch(theta, Streams.from_seed(seed).child("one data set").seeds(1))
 
     def _set_bounds(self, defaults: Mapping[str, Range], given: Mapping[str, Range]) -> None:
         """A subclass's `bounds` replace the defaults or add to them, and those `given` to the instance come last."""

@@ -189,7 +189,7 @@ class CalibrationProblem(Problem):
     def _simulate(self, theta: np.ndarray, streams: Streams) -> list[Any]:
         key = int.from_bytes(hashlib.blake2b(theta.tobytes(), digest_size=8).digest())
         seeds = streams.child(key).seeds(self.replicates)
-        return self.runner.batches(np.tile(theta, (self.replicates, 1)), seeds)
+        return self.runner.model.batches(np.tile(theta, (self.replicates, 1)), seeds)
 
     def _measure(self, batches: list[Any]) -> list[np.ndarray]:
         if self.min_displacement:

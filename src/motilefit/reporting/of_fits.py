@@ -190,7 +190,7 @@ def data_cloning(record: Record) -> Iterator[str]:
         tolerance = number(settings["tolerances"][-1], 3)
         kernel = f"The kernel was Gaussian, with a final tolerance of {tolerance}, and used {distance}."
     yield (
-        f"Maximum likelihood estimates were sought by {ABC} with data cloning (Picchini & Anderson 2016), in "
+        f"Maximum likelihood estimates were sought by {ABC} with data cloning (Picchini & Anderson 2017), in "
         f"{counted(settings['chains'], 'chains')} with {joined(list(map(str, settings['clones'])))} clones and at "
         f"least {settings['iterations']:,} iterations at each stage ({settings['simulations']:,} simulations). {kernel}"
     )

@@ -10,7 +10,7 @@ from ..inference.prior_record import upgraded
 from ..models.accounts import MODELS, PARTS
 from ..results.labels import ModelCard
 from ..words import in_words, joined, part_in_words
-from .phrases import amount, named, number, physical, span, valued
+from .phrases import amount, named, number, span, valued
 
 _BOUNDED = ("uniform", "log-uniform")
 _INTERNAL_OPTIONS = ("memory",)
@@ -84,7 +84,7 @@ def ranges(bounds: Mapping[str, Sequence[float]], card: ModelCard) -> str:
 
 def _marginal(given: str, entry: Mapping[str, Any], card: ModelCard) -> tuple[str, str]:
     """The family of a prior, and its parameter with the prior's numbers. SciPy's `loc` and `scale` carry the units."""
-    name, factor = physical(given, card)
+    name, factor = card.physical(given)
     words, units = in_words(name, model=card.name), card.reported[name].units if name in card.reported else ""
     if "distribution" not in entry:
         return "custom", words

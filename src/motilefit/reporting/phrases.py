@@ -47,14 +47,9 @@ def valued(values: Mapping[str, float], card: ModelCard, units: Mapping[str, str
     known = {**card.units, **{name: rate.units for name, rate in card.rates.items()}, **(units or {})}
     entries = []
     for given, value in values.items():
-        name, factor = physical(given, card)
+        name, factor = card.physical(given)
         entries.append(f"{in_words(name, model=card.name)} = {amount(value * factor, known.get(name, ''))}")
     return joined(entries)
-
-
-def physical(name: str, card: ModelCard) -> tuple[str, float]:
-    """The name under which a parameter is reported, and the factor that gives that quantity."""
-    return next(((own, rate.factor) for own, rate in card.rates.items() if rate.parameter == name), (name, 1.0))
 
 
 def _after_a_number(units: str) -> str:

@@ -14,6 +14,8 @@ from ..models.base import reported_rates
 from ..models.interface import ModelInterface, Rate
 from ..stats.selection import Layout
 
+DRAW_DIMS = ("chain", "draw")
+
 
 class ModelCard(NamedTuple):
     """What a result remembers of its model."""
@@ -74,6 +76,11 @@ class ModelCard(NamedTuple):
     def reported(self) -> dict[str, Rate]:
         """Each parameter in turn, by the name under which it is reported: that of its rate, if it has one."""
         return reported_rates(self.parameters, self.rates, self.units)
+
+    def physical(self, parameter: str) -> tuple[str, float]:
+        """The name under which a parameter is reported, and the factor that turns its values into those."""
+        rates = ((name, rate.factor) for name, rate in self.rates.items() if rate.parameter == parameter)
+        return next(rates, (parameter, 1.0))
 
     @property
     def quantities(self) -> dict[str, str]:

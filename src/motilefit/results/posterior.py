@@ -16,11 +16,8 @@ from ..running.storage import stamp
 from ..stats.selection import Layout
 from .cautions import cautions_about, limits_of, warn_of
 from .goodness import Goodness, goodness
-from .labels import ModelCard, label_predictive, provenance, to_json
+from .labels import DRAW_DIMS, ModelCard, label_predictive, provenance, to_json
 from .particles import Particles, resample
-
-PRIOR_DRAWS = 1000
-_DRAWS = ("chain", "draw")
 
 
 def build_posterior(chains: Sequence[Particles], *, settings: dict[str, Any], **parts: Any) -> Any:
@@ -69,9 +66,9 @@ def common_groups(
 ) -> dict[str, xr.Dataset]:
     """What the result of every fit holds. `predicted` has the rows of each chain in turn."""
     return {
-        "posterior": card.label(draws, _DRAWS),
-        "posterior_predictive": label_predictive(layout, predicted.reshape(len(draws), -1, len(observed)), _DRAWS),
-        "prior": card.label(prior_draws[None], _DRAWS),
+        "posterior": card.label(draws, DRAW_DIMS),
+        "posterior_predictive": label_predictive(layout, predicted.reshape(len(draws), -1, len(observed)), DRAW_DIMS),
+        "prior": card.label(prior_draws[None], DRAW_DIMS),
         "observed_data": label_predictive(layout, observed, ()),
         "goodness_of_fit": test.to_dataset(),
     }

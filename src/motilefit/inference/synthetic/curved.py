@@ -8,7 +8,8 @@ from .linear import Linearisation, with_intercept
 from .scores import Normal
 
 _FURTHEST_CURVE = 3.0  # in SDs of the simulated scores. Beyond it a curve goes on as a straight line.
-_STEPS = 150
+#: A run needs longer to forget its start when there are more parameters.
+_STEPS_A_PARAMETER, _FEWEST_STEPS = 30, 150
 _STRIDE = 2.0  # in SDs of the normal approximation, over the root of the number of parameters
 
 
@@ -58,7 +59,7 @@ class CurvedLikelihood:
         scores = start.sample(count, generator)
         strides = _STRIDE / np.sqrt(scores.shape[1]) * np.linalg.cholesky(start.covariance).T
         current = self._log_posterior(scores)
-        for _ in range(_STEPS):
+        for _ in range(max(_STEPS_A_PARAMETER * scores.shape[1], _FEWEST_STEPS)):
             proposed = scores + generator.standard_normal(scores.shape) @ strides
             reached = self._log_posterior(proposed)
             moves = reached - current > -generator.exponential(size=count)

@@ -12,9 +12,6 @@ from ...data.assay_batch import AssayBatch, Schedule
 from ...data.curves.curves import Curves
 from ...data.lattice import Lattice
 from ...data.units import Duration, to_hours
-from ...running.progress import compilation_bar
-from ...running.seeds import Streams
-from ..base import as_row
 from ..compiled import CompiledModel
 from ..interface import Rate
 from ..mean_field.model import MeanFieldProcess
@@ -322,10 +319,7 @@ class ExclusionProcess(CompiledModel):
 
     def simulate(self, parameters: Mapping[str, float], *, seed: int | None = None, progress: bool = True) -> Assay:
         """One assay, at `p_move` and `p_divide` or at `diffusivity` and `proliferation_rate`."""
-        theta = as_row(parameters, self.parameters, self.rates)[None]
-        seeds = Streams.from_seed(seed).child("one data set").seeds(1)
-        with compilation_bar(show=progress):
-            return Assay.from_batch(self.simulate_batch(theta, seeds), self._setup.names)
+        return Assay.from_batch(self._one_batch(parameters, seed, progress), self._setup.names)
 
     def simulate_batch(self, theta: np.ndarray, seeds: np.ndarray) -> AssayBatch:
         """One assay for each row of parameters and each random 64-bit seed."""

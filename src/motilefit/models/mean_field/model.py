@@ -11,9 +11,6 @@ from ...data.curves.batch import CurveBatch, design_of
 from ...data.curves.curves import Curves
 from ...data.curves.optics import Optics
 from ...data.curves.scales import KINDS
-from ...running.progress import compilation_bar
-from ...running.seeds import Streams
-from ..base import as_row
 from ..compiled import CompiledModel
 from ..interface import Likelihood
 from ..parts.for_wells import WELL_PART_NAMES, WELL_PARTS, Death
@@ -184,9 +181,7 @@ class MeanFieldProcess(CompiledModel):
         """Curves like the user's. A size of error that is left out is 0, and any other nuisance is mid-range."""
         middles = {name: sum(self.bounds[name]) / 2 for name in self.nuisance}
         usual = {name: 0.0 if name in known.ERRORS else value for name, value in middles.items()}
-        theta = as_row(usual | dict(parameters), self.parameters, self.rates)[None]
-        with compilation_bar(show=progress):
-            batch = self.simulate_batch(theta, Streams.from_seed(seed).child("one data set").seeds(1))
+        batch = self._one_batch(usual | dict(parameters), seed, progress)
         (wells,) = batch.replicates()
         return dataclasses.replace(self._curves, wells=tuple(wells), dropped={}, notes=())
 

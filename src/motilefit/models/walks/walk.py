@@ -9,9 +9,6 @@ from ..._jit import address_of, is_ours
 from ...data.track_batch import TrackBatch
 from ...data.tracks import Tracks
 from ...data.units import Duration, to_hours
-from ...running.progress import compilation_bar
-from ...running.seeds import Streams
-from ..base import as_row
 from ..compiled import CompiledModel
 from ..parts.assembly import Added
 from ..parts.for_walks.candidates import candidates
@@ -270,9 +267,7 @@ class Walk(CompiledModel):
 
     def simulate(self, parameters: Mapping[str, float], *, seed: int | None = None, progress: bool = True) -> Tracks:
         """One set of movies."""
-        seeds = Streams.from_seed(seed).child("one data set").seeds(1)
-        with compilation_bar(show=progress):
-            (movies,) = self.simulate_batch(as_row(parameters, self.parameters, {})[None], seeds).replicates()
+        (movies,) = self._one_batch(parameters, seed, progress).replicates()
         exact = (movie._replace(time=movie.frame * movie.frame_interval) for movie in movies)
         return Tracks(tuple(exact), self._setup.names, self._setup.stage.least_net)
 

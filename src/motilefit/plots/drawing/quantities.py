@@ -24,11 +24,6 @@ class Quantities:
         self.card = ModelCard.from_json(attrs["model"]) if "model" in attrs else ModelCard("", (), {}, {}, {}, {})
         self.settings = json.loads(attrs.get("settings", "{}"))
 
-    def physical(self, parameter: str) -> tuple[str, float]:
-        """The name under which a parameter is reported, and the factor that turns its values into those."""
-        rates = ((name, rate.factor) for name, rate in self.card.reported.items() if rate.parameter == parameter)
-        return next(rates, (parameter, 1.0))
-
     def words(self, name: str) -> str:
         return in_words(name, model=self.card.name)
 
@@ -38,7 +33,7 @@ class Quantities:
     def varies_by_factors(self, name: str) -> bool:
         """As the model declares. By default rates, lengths and times do, and pure numbers such as shares do not."""
         scales = {**self.card.scales, **self.settings.get("replicate_scales", {})}
-        usual = "linear" if self._units(self.physical(name)[0]) in ("", "1") else "log"
+        usual = "linear" if self._units(self.card.physical(name)[0]) in ("", "1") else "log"
         return bool(scales.get(name, scales.get(self._parameter(name), usual)) == "log")
 
     def suits_log_axis(self, name: str, draws: np.ndarray) -> bool:

@@ -25,7 +25,7 @@ _BY_CHANCE = "99% range if the posteriors are right"
 def _by_parameter(sheet: Sheet, trials: xr.Dataset, verdicts: pd.DataFrame) -> Iterator[tuple[int, Axes]]:
     quantities = Quantities(trials.attrs)
     for index, (axes, (name, verdict)) in enumerate(zip(sheet.panels, verdicts["verdict"].items(), strict=True)):
-        words = quantities.words(quantities.physical(str(name))[0])
+        words = quantities.words(quantities.card.physical(str(name))[0])
         sheet.label(axes, title=f"{words}: {'calibrated' if verdict == 'ok' else verdict}")
         yield index, axes
 
@@ -101,7 +101,7 @@ def recovery(trials: xr.Dataset, *, ax: Any = None) -> Figure:
     table, quantities = calibration.recovery(trials), Quantities(trials.attrs)
     with open_sheet(len(table), ax, size=(2.4, 2.2)) as sheet:
         for index, axes in _by_parameter(sheet, trials, table):
-            name, factor = quantities.physical(str(table.index[index]))
+            name, factor = quantities.card.physical(str(table.index[index]))
             own = trials[["truth", "draws"]].isel(parameter=index) * factor
             truth = own["truth"].to_numpy()
             axes.vlines(truth, *own["draws"].quantile([0.05, 0.95], "draw"), color=MODEL, alpha=0.3, linewidth=0.5)
@@ -134,7 +134,7 @@ def tolerance(table: pd.DataFrame, *, ax: Any = None) -> Figure:
     parameters, quantities = table.index.unique("parameter"), Quantities(table.attrs)
     with open_sheet(len(parameters), ax) as sheet:
         for axes, parameter in zip(sheet.panels, parameters, strict=True):
-            name, factor = quantities.physical(parameter)
+            name, factor = quantities.card.physical(parameter)
             own = table.loc[parameter, ["5%", "mean", "95%"]] * factor
             band(axes, 100 * own.index, own["5%"], own["95%"], MODEL)
             axes.plot(100 * own.index, own["mean"], "o-", color=MODEL)

@@ -12,7 +12,6 @@ from ...data.curves.curves import Curves
 from ...inference.runner import Runner
 from ...models.interface import ModelInterface
 from ...running.progress import progress_bar
-from ...running.threads import run_in_batches
 from ...studies.predicting.fitted import Fitted, Source
 from ...studies.predicting.wound import find_wound
 from ..drawing.colours import DATA, colours_of_times
@@ -122,12 +121,9 @@ def _binned(label: str, position: np.ndarray, microns: float) -> _Bins:
 
 
 def _simulated(runner: Runner, source: Source, bins: _Bins, workers: int | None, bar: tqdm) -> np.ndarray:
-    theta, found = source.theta_for(runner.model), {}
+    def filled(batches: list[Any]) -> np.ndarray:
+        return np.concatenate([bins.filled(batch) for batch in batches])
+
+    theta = source.theta_for(runner.model)
     theta = theta[runner.model.possible(theta)]
-    seeds = source.streams.seeds(len(theta))
-
-    def job(part: slice) -> None:
-        found[part.start] = np.concatenate([bins.filled(batch) for batch in runner.batches(theta[part], seeds[part])])
-
-    run_in_batches(job, len(theta), workers=runner.workers(workers), largest=runner.model.largest_batch, bar=bar)
-    return np.concatenate([found[start] for start in sorted(found)])
+    return runner.measure(filled, theta, source.streams.seeds(len(theta)), workers, bar)

@@ -9,6 +9,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ...results.labels import DRAW_DIMS
 from ...results.posterior import to_tree
 from ...results.replicates import cell_line
 from ...words import in_words, with_units
@@ -17,7 +18,6 @@ from ..drawing.marks import ANY_COLOUR, BAND_ALPHA, MOST_SWATCHES, dot, interval
 from ..drawing.quantities import CHOOSE, Quantities, chosen
 from ..drawing.sheet import Sheet, open_sheet
 
-_DRAWS = ("chain", "draw")
 _ENDS = [0.025, 0.5, 0.975]
 
 
@@ -96,7 +96,9 @@ def well_estimates(result: Any, *, var_names: Sequence[str] | None = None, ax: A
         colours = _colours(sheet, wells)
         for axes, name in zip(sheet.panels, shown, strict=True):
             _intervals(axes, wells[name], colours)
-            if quantities.suits_log_axis(name, wells[name].stack(sample=_DRAWS).transpose("sample", "well").to_numpy()):
+            if quantities.suits_log_axis(
+                name, wells[name].stack(sample=DRAW_DIMS).transpose("sample", "well").to_numpy()
+            ):
                 axes.set_xscale("log")
             of_wells = axes.get_xlim()
             for condition, run in itertools.groupby(range(len(names)), conditions.__getitem__):
@@ -129,5 +131,5 @@ def _colours(sheet: Sheet, wells: xr.Dataset) -> list[str]:
 
 
 def _intervals(axes: Axes, draws: xr.DataArray, colours: list[str]) -> None:
-    low, middle, high = np.quantile(draws.transpose(*_DRAWS, "well"), _ENDS, axis=(0, 1))
+    low, middle, high = np.quantile(draws.transpose(*DRAW_DIMS, "well"), _ENDS, axis=(0, 1))
     interval_lines(axes, low, middle, high, colours)

@@ -40,10 +40,10 @@ def gains(ranking: pd.DataFrame, *, parameter: str | None = None, ax: Any = None
     quantities, column, label = Quantities(ranking.attrs), "gain", _GAIN
     if parameter is not None:
         known = {name.removeprefix("gain_"): name for name in ranking if name.startswith("gain_")}
-        known |= {quantities.physical(name)[0]: column for name, column in known.items()}
+        known |= {quantities.card.physical(name)[0]: column for name, column in known.items()}
         if parameter not in known:
             raise ValueError(f"parameter is {parameter!r}, but it must be one of {list(known)}.")
-        column, words = known[parameter], quantities.words(quantities.physical(parameter)[0])
+        column, words = known[parameter], quantities.words(quantities.card.physical(parameter)[0])
         label = f"information gain on {words} (nats)"
     singles = ranking[ranking["size"] == 1]
     order, designs = _in_order(singles, "statistics", "statistics"), _in_order(singles, "design", "designs")

@@ -11,13 +11,12 @@ from tqdm import tqdm
 from ...inference.simulator import Simulator
 from ...results.cautions import cautions_about, limits_of
 from ...results.goodness import goodness
-from ...results.labels import ModelCard, label_predictive
-from ...results.posterior import PRIOR_DRAWS, assemble, import_arviz, to_arviz, to_tree
+from ...results.labels import DRAW_DIMS, ModelCard, label_predictive
+from ...results.posterior import assemble, import_arviz, to_arviz, to_tree
 from ...running.seeds import Streams
 from .chains import Stage
 
 az = import_arviz()
-_DRAWS = ("chain", "draw")
 _LEAST_ESS, _MOST_R_HAT, _FEWEST_MOVES = 80, 1.08, 10
 #: Halfway between a variance that falls as 1/K and one that does not fall.
 _STEEP = -0.5
@@ -42,7 +41,7 @@ def cloning_stage(estimate: Any, name: str) -> Any:
 
 def _diagnostic(function: Any, values: np.ndarray) -> np.ndarray:
     """One of ArviZ's, for each parameter of (chain, draw, parameter) values."""
-    draws = xr.Dataset({"theta": ((*_DRAWS, "parameter"), values)})
+    draws = xr.Dataset({"theta": ((*DRAW_DIMS, "parameter"), values)})
     return function(to_arviz(xr.DataTree.from_dict({"posterior": draws})))["theta"].to_numpy()
 
 
@@ -69,7 +68,7 @@ def build_estimate(
 ) -> tuple[Any, list[str]]:
     """The result, and the cautions that it holds."""
     card, layout, last = simulator.card, simulator.layout, stages[-1]
-    prior_draws = simulator.prior.sample(PRIOR_DRAWS, streams.child("prior").generator())
+    prior_draws = simulator.prior.recorded_draws(streams)
     groups = {"observed_data": label_predictive(layout, observed, ())}
     if stuck := [(stage.clones, trouble) for stage in stages if (trouble := trouble_with(stage))]:
         draws, rows = last.theta * np.nan, np.full((len(_ESTIMATES) + 2, len(card.parameters)), np.nan)
@@ -83,7 +82,7 @@ def build_estimate(
         rows = np.vstack([rows, slope, slope_error])
         central = draws[:, :: max(1, draws.shape[1] // _PREDICTIONS_A_CHAIN)]
         predicted = simulator.predict(central.reshape(-1, draws.shape[2]), streams, workers=workers, bar=bar)
-        groups["posterior_predictive"] = label_predictive(layout, predicted.reshape(*central.shape[:2], -1), _DRAWS)
+        groups["posterior_predictive"] = label_predictive(layout, predicted.reshape(*central.shape[:2], -1), DRAW_DIMS)
         # Simulations that lack the measurement noise are not meant to look like the data, so none are tested.
         test = goodness(layout, observed, predicted[:0] if settings["measurement_noise"] else predicted)
         groups["goodness_of_fit"] = test.to_dataset()
@@ -94,9 +93,9 @@ def build_estimate(
             if power >= _STEEP
         ]
     groups |= {
-        "posterior": card.label(draws, _DRAWS),
+        "posterior": card.label(draws, DRAW_DIMS),
         "estimate": _table(card, rows),
-        "prior": card.label(prior_draws[None], _DRAWS),
+        "prior": card.label(prior_draws[None], DRAW_DIMS),
         **{f"tolerance_{number}": _labelled(card, walk) for number, walk in enumerate(walks, 1)},
         **{f"clones_{stage.clones}": _labelled(card, stage) for stage in stages},
     }
@@ -147,4 +146,4 @@ def _table(card: ModelCard, rows: np.ndarray) -> xr.Dataset:
 
 def _labelled(card: ModelCard, stage: Stage) -> xr.Dataset:
     facts = {"tolerance": stage.tolerance, "clones": stage.clones, "acceptance": stage.moved.mean()}
-    return card.label(stage.theta, _DRAWS).assign_attrs(facts)
+    return card.label(stage.theta, DRAW_DIMS).assign_attrs(facts)

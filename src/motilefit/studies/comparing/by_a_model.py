@@ -18,7 +18,6 @@ from ...models.defaults import default_model_for_all
 from ...models.interface import ModelInterface
 from ...results.cautions import MISFIT_LEVEL, Limits, limits_of, limits_of_population
 from ...results.goodness import goodness
-from ...results.posterior import PRIOR_DRAWS
 from ...results.replicates import with_labels
 from ...running.job import Job
 from ...running.progress import expect
@@ -135,7 +134,7 @@ def _fit_each(
     ]
     expect(fitting.bar, sum(usual_cost(problem, CHAINS) + _PREDICTIONS for problem in problems))
     draws = [fit_synthetic(problem, CHAINS, _DRAWS_OF_A_MOVIE, fitting.bar).theta for problem in problems]
-    prior_draws = prior.sample(PRIOR_DRAWS, streams.child("prior").generator())
+    prior_draws = prior.recorded_draws(streams)
     of_movies = [limits_of(theta, prior_draws, prior.bounds) for theta in draws]
     limits = [_of_condition(of_movies, condition == number) for number in range(condition.max() + 1)]
     return _MovieFits(problems, draws, limits)

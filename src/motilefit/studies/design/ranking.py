@@ -141,7 +141,7 @@ def _prepare(
     _require_one_prior(designs, prior)
     # Every design meets the same true parameters, so that their differences are measured well.
     truths = {name: _truths(model, prior, truth, count, job.streams) for name, model in designs.items()}
-    samples = {name: runner.batches(truths[name][:1], Streams(0).seeds(1))[0] for name, runner in runners.items()}
+    samples = {name: runner.model.batches(truths[name][:1], Streams(0).seeds(1))[0] for name, runner in runners.items()}
     tracked = next(filter(has_tracks, samples.values()), None)
     prepared = {}
     for name, model in designs.items():

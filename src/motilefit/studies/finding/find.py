@@ -16,7 +16,7 @@ from ...results.cautions import Limits, about_chains, about_parameters, limits_o
 from ...results.goodness import goodness
 from ...results.labels import ModelCard
 from ...results.origin import extent_of
-from ...results.posterior import PRIOR_DRAWS, assemble, common_groups
+from ...results.posterior import assemble, common_groups
 from ...running.job import Job, Workers
 from ...running.progress import expect, progress_bar
 from ..fitting.fit import fit
@@ -118,7 +118,7 @@ def _posterior(data: Any, needs: Needs, job: Job, bar: tqdm) -> Any:
     expect(bar, usual_cost(problem, _CHAINS) + _CHAINS * _DRAWS)
     fitted = fit_synthetic(problem, _CHAINS, _DRAWS, bar, needs.region)
     predicted = simulator.predict(np.concatenate(fitted.theta), streams, workers=simulator.threads, bar=bar)
-    prior_draws = prior.sample(PRIOR_DRAWS, streams.child("prior").generator())
+    prior_draws = prior.recorded_draws(streams)
     test = goodness(layout, observed, predicted)
     groups = common_groups(card, layout, observed, fitted.theta, predicted, prior_draws, test)
     groups["misfit"] = misfit_effects(card, fitted)

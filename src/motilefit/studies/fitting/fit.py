@@ -9,7 +9,7 @@ from ...inference.widening import Problem, pilot_alone
 from ...models.interface import ModelInterface
 from ...results.cautions import warn_of
 from ...results.origin import extent_of
-from ...results.posterior import PRIOR_DRAWS, assemble, posterior_groups
+from ...results.posterior import assemble, posterior_groups
 from ...running.job import Job, Workers
 from ...running.progress import expect, progress_bar
 from ...running.storage import PathLike
@@ -126,7 +126,7 @@ def _fit_whole(
         layout=simulator.layout,
         observed=problem.observed,
         predict=lambda theta: simulator.predict(theta, streams, workers=simulator.threads, bar=bar),
-        prior_draws=simulator.prior.sample(PRIOR_DRAWS, streams.child("prior").generator()),
+        prior_draws=simulator.prior.recorded_draws(streams),
         bounds=simulator.prior.bounds,
         streams=streams,
         cautions=list(about_stopping(runs, effort.max_simulations)),

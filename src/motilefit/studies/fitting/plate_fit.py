@@ -13,14 +13,12 @@ from ...inference.simulator import Simulator
 from ...models.interface import Scale
 from ...results.cautions import Limits, about_ridges, cautions_about, limits_of, limits_of_population
 from ...results.goodness import goodness
+from ...results.labels import DRAW_DIMS
 from ...results.particles import resample
-from ...results.posterior import PRIOR_DRAWS
 from ...results.replicates import SPREAD, with_labels
 from ...running.seeds import Streams
 from .chains import Effort, about_stopping
 from .well_fit import WellFit, borrowed_by, likelihood_of
-
-_DRAWS = ("chain", "draw")
 
 
 class PlateFit:
@@ -51,7 +49,7 @@ class PlateFit:
         count = int(np.median([min(run.particles.effective_size for run in well.runs) for well in wells]) + 1e-6)
         own = [resample([run.particles for run in well.runs], generator, count) for well in wells]
         self.values = np.array([self._columns(well, draws) for well, draws in zip(wells, own, strict=True)])
-        self.prior_draws = prior.sample(PRIOR_DRAWS, streams.child("prior").generator())
+        self.prior_draws = prior.recorded_draws(streams)
         self._of_wells = [self._limits_of(values) for values in self.values]
         self.roles = self._roles()
 
@@ -116,17 +114,17 @@ class PlateFit:
         return unresolved, list({text: None for own in each for name, text in own.advice.items() if name in free})
 
     def labelled_population(self) -> xr.Dataset:
-        labelled, spread = self._labelled(self.population.centre, _DRAWS), self.population.spread
+        labelled, spread = self._labelled(self.population.centre, DRAW_DIMS), self.population.spread
         card = self.simulator.card
         for column, name in enumerate([*card.reported, *card.derived]):
             if name in card.quantities and (spread[..., column] > 0).any():
                 is_log = self.scales[column] == "log"
                 factor, units = (1, "1") if is_log else (self.factors[column], card.quantities[name])
-                labelled[name + SPREAD] = (_DRAWS, spread[..., column] * factor, {"units": units})
+                labelled[name + SPREAD] = (DRAW_DIMS, spread[..., column] * factor, {"units": units})
         return labelled
 
     def labelled_wells(self) -> xr.Dataset:
-        labelled = self._labelled(np.moveaxis(self.values, 0, 2), (*_DRAWS, "well"))
+        labelled = self._labelled(np.moveaxis(self.values, 0, 2), (*DRAW_DIMS, "well"))
         images = [image for well in self.wells for image in well.data.first_images()]
         return with_labels(labelled, "well", self.labels).assign_coords(first_image=("well", images))
 

@@ -16,7 +16,6 @@ from ...inference.runner import Runner
 from ...models.interface import ModelInterface
 from ...running.progress import progress_bar
 from ...running.storage import stamp
-from ...running.threads import run_in_batches
 from .fitted import Fitted, Source, imaged_at
 from .of_curves import curves_at, events_of
 from .wound import Wound, find_wound
@@ -148,16 +147,12 @@ def _times(
         theta = source.theta_for(runner.model)
         theta = theta[runner.model.possible(theta)]
         theta = theta[np.r_[theta.argmin(axis=0), :4]] if few else theta
-        seeds = source.streams.child(int(span)).seeds(len(theta))
-        result = np.empty((len(theta), len(goals)))
 
-        def job(part: slice) -> None:
-            progress = np.hstack([well.progress(batch) for batch in runner.batches(theta[part], seeds[part])])
-            crossings = [_crossing(own - goal, hours) for own, goal in zip(progress, goals, strict=True)]
-            result[part] = np.transpose(crossings)
+        def crossings(batches: list[Any]) -> np.ndarray:
+            progress = np.hstack([well.progress(batch) for batch in batches])
+            return np.transpose([_crossing(own - goal, hours) for own, goal in zip(progress, goals, strict=True)])
 
-        run_in_batches(job, len(theta), workers=runner.workers(workers), largest=runner.model.largest_batch, bar=bar)
-        return result
+        return runner.measure(crossings, theta, source.streams.child(int(span)).seeds(len(theta)), workers, bar)
 
     longest = limit - start
     span = min(_FIRST_SPAN, longest)

@@ -12,7 +12,7 @@ from ...data.curves.curves import Curves
 from ...data.units import Duration, to_hours
 from ...inference.simulator import Simulator
 from ...models.interface import ModelInterface
-from ...results.labels import label_predictive, label_statistics
+from ...results.labels import DRAW_DIMS, label_predictive, label_statistics
 from ...results.posterior import to_arviz
 from ...running.progress import progress_bar
 from ...running.storage import stamp
@@ -21,8 +21,6 @@ from ...stats.of_assays.tracking import measurable
 from ...stats.selection import Layout, select
 from .fitted import Fitted, Source, imaged_at
 from .of_curves import curves_at, measures_of
-
-_DRAWS = ("chain", "draw")
 
 
 def predict(
@@ -81,7 +79,9 @@ def predict(
             raise ValueError("Only an Assay or Curves can be predicted at other times. Leave out times=.")
         else:
             simulator = Simulator(fitted.model, statistics, None, observed)
-            predicted = label_predictive(simulator.layout, _simulate(simulator, fitted.whole(), workers, bar), _DRAWS)
+            predicted = label_predictive(
+                simulator.layout, _simulate(simulator, fitted.whole(), workers, bar), DRAW_DIMS
+            )
             seen = label_predictive(simulator.layout, simulator.observe(observed), ())
     settings = {"method": "predict", "statistics": list(predicted), "times": times, "draws": draws}
     groups = {
@@ -118,7 +118,7 @@ def _by_well(
         data = label_statistics(layout, layout.evaluate(own, well.batch)[0], ())
         if hours is not None:  # a user's function may look at any image, so its observed value no longer applies
             data = data.assign({e.name: data[e.name] * np.nan for e in own if hasattr(e, "function")})
-        simulated = label_statistics(simulator.layout, _simulate(simulator, source, workers, bar), _DRAWS)
+        simulated = label_statistics(simulator.layout, _simulate(simulator, source, workers, bar), DRAW_DIMS)
         predicted.append(_placed(simulated, planned, own))
         seen.append(_placed(data, well, own))
     return _joined(predicted, seen)
@@ -135,7 +135,7 @@ def _by_curve(
         own = measures_of(well) if statistics is None else select(statistics)
         simulator = Simulator(fitted.mirror(well if hours is None else curves_at(well, hours)), own)
         layout, name = Layout.tried_on(own, well.batch), {"well": list(well.names)}
-        simulated = label_statistics(simulator.layout, _simulate(simulator, source, workers, bar), _DRAWS)
+        simulated = label_statistics(simulator.layout, _simulate(simulator, source, workers, bar), DRAW_DIMS)
         predicted.append(simulated.expand_dims(name))
         seen.append(label_statistics(layout, layout.evaluate(own, well.batch)[0], ()).expand_dims(name))
     return _joined(predicted, seen)
@@ -148,7 +148,7 @@ def _require_later(hours: np.ndarray | None, start: float) -> None:
 
 def _joined(predicted: Sequence[xr.Dataset], seen: Sequence[xr.Dataset]) -> tuple[xr.Dataset, xr.Dataset]:
     together, data = (xr.concat(parts, "well", join="outer", data_vars="all") for parts in (predicted, seen))
-    return together.transpose(*_DRAWS, "well", ...), data.reindex_like(together)
+    return together.transpose(*DRAW_DIMS, "well", ...), data.reindex_like(together)
 
 
 def _hours(times: Any) -> np.ndarray | None:
