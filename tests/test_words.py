@@ -36,8 +36,8 @@ def test_a_models_name_that_a_user_chose_stays(name):
 
 def test_beta_is_explained_only_in_the_walks_that_are_known_to_have_it():
     assert [in_words("beta", model=name) for name in ("InverseHomoCRW", "Epidemic")] == [
-        "exponent β of turn damping",
-        "β",
+        "exponent of turn damping",
+        "beta",
     ]
 
 

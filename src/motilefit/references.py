@@ -29,7 +29,7 @@ REFERENCES = {
         "semi-automatic approximate Bayesian computation. Journal of the Royal Statistical Society B 74:419–474."
     ),
     "Papamakarios & Murray 2016": (
-        "Papamakarios G, Murray I (2016). Fast ε-free inference of simulation models with Bayesian conditional "
+        "Papamakarios G, Murray I (2016). Fast epsilon-free inference of simulation models with Bayesian conditional "
         "density estimation. Advances in Neural Information Processing Systems 29."
     ),
     "Parker et al. 2018": (

@@ -146,7 +146,7 @@ def in_words(name: str, *, model: str = "") -> str:
     ('SD of speed', 'robust quantiles of speed', 'front position')
     """
     if name == "beta":  # which means something else in most models of a user's own
-        return "exponent β of turn damping" if re.match(r"Inverse\w+CRW", model) else "β"
+        return "exponent of turn damping" if re.match(r"Inverse\w+CRW", model) else "beta"
     if name in MEASURES:
         return MEASURES[name].words
     if name.startswith("robust_"):
