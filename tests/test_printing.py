@@ -69,10 +69,10 @@ def test_a_comparison_of_fronts_judges_by_the_sampling_noise_and_claims_no_fit(s
     limit = mf.pareto.lambda_values(front.noise["95%"].to_numpy())
     scaled = [replace(front, score=front.score / front.score.iloc[0] * limit * score) for score in scores]
     comparison = mf.compare_fronts(dict(zip(["c", "b", NAME], scaled[::-1], strict=True)))
-    assert comparison.verdict.startswith(f"{NAME} has the lowest Λ")
+    assert comparison.verdict.startswith(f"{NAME} has the lowest Lambda")
     assert comparison.verdict.endswith(verdict)
     text = Page(comparison._repr_html_()).text
-    assert all(words in text for words in (comparison.verdict, "Λ = m² + Σ(d − m)²", "not a test of fit"))
+    assert all(words in text for words in (comparison.verdict, "Lambda joins", "not a test of fit"))
     assert "fits" not in text
 
 

@@ -17,7 +17,7 @@ CODE = r"_|[a-z][A-Z]|\b(sd|msd|um2?|p|alpha|beta|course)\b|\d$"
 def test_every_built_in_name_has_words_of_its_own():
     parameters = {name for kind in (mf.ExclusionProcess, *WALKS) for name in kind().parameters}
     for names in (parameters, ALL, built_in(), MEASURES):
-        words = [in_words(name) for name in names]
+        words = [in_words(name, model="InverseHomoCRW") for name in names]
         assert [text for text in words if re.search(CODE, text)] == []
         assert len(set(words)) == len(words)
     classes = [*map(part_in_words, mf.parts.__all__), *(model_in_words(kind.__name__) for kind in WALKS)]

@@ -145,5 +145,5 @@ def test_nothing_lacks_its_sentences_and_no_paper_goes_uncited():
 
 @given(st.floats(-1e12, 1e12).filter(lambda value: abs(value) > 1e-12))
 def test_a_number_keeps_four_digits_and_has_no_exponent(value):
-    assert re.fullmatch(r"−?[\d,.]+", number(value))
-    assert np.isclose(float(number(value).replace(",", "").replace("−", "-")), value, rtol=5.1e-4, atol=0)
+    assert re.fullmatch(r"-?[\d,.]+", number(value))
+    assert np.isclose(float(number(value).replace(",", "")), value, rtol=5.1e-4, atol=0)

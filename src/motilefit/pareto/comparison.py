@@ -150,9 +150,9 @@ class FrontComparison(Printed):
         yield self.verdict
         yield from self._first.explanation()
         yield "Each model's best solution:"
-        yield self.ranking.rename(columns={"lambda": "Λ"})
+        yield self.ranking
         if self.noise.notna().any(axis=None):
             yield "What sampling noise alone would give:"
-            yield self.noise.rename(columns={"lambda": "Λ"})
+            yield self.noise
         yield "The share of each row's front that the column's does not dominate:"
         yield self.non_dominated.round(2)

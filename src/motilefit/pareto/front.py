@@ -61,16 +61,16 @@ class Front(Printed):
 
     @property
     def score_name(self) -> str:
-        return "Λ" if self.score.name == "lambda" else "sum of distances"
+        return "Lambda" if self.score.name == "lambda" else "sum of distances"
 
     def explanation(self) -> Iterator[str]:
         """What the score is, and what a low one does not show."""
         objectives = joined([in_words(str(name)) for name in self.objectives])
         if self.score.name == "lambda":
             yield (
-                f"Λ joins the Kolmogorov-Smirnov distances d between the simulated and the observed {objectives}. Each "
-                "runs from 0, for the same distribution, to 1. Λ = m² + Σ(d − m)², where m is their mean, so it is low "
-                "only if all of them are low."
+                f"Lambda joins the Kolmogorov-Smirnov distances between the simulated and the observed {objectives}. "
+                "Each runs from 0, for the same distribution, to 1. Lambda is the square of their mean plus the sum of "
+                "their squared deviations from it, so it is low only if all of them are low."
             )
         else:
             yield f"The score is the sum of the distances from the data in {objectives}, each in its own units."

@@ -119,10 +119,12 @@ def _calibration(records: Mapping[str, Record]) -> Iterator[str]:
             f"We held out {percent(settings['validation'])} of the tracks, to stop a run that over-fitted and to score "
             "the final front."
         )
-    rank = "Λ = m² + Σ(d − m)², where m is the mean of the distances d" if by_lambda else "the sum of the distances"
+    rank = "the sum of the distances"
+    if by_lambda:
+        rank = "Lambda, which is the square of the distances' mean plus the sum of their squared deviations from it"
     yield f"The runs' Pareto fronts were pooled, scored again with fresh simulations, and ranked by {rank}."
     if by_lambda and len(records) == 1:
-        yield f"The best solution had Λ = {number(front.score.iloc[0], 3)}."
+        yield f"The best solution had a Lambda of {number(front.score.iloc[0], 3)}."
     if front.noise.notna().any(axis=None):
         yield "The distances that sampling noise alone would give were estimated by resampling whole tracks."
     yield "Calibration included no test of goodness of fit."

@@ -199,7 +199,8 @@ def data_cloning(record: Record) -> Iterator[str]:
         return
     yield (
         "A parameter was taken to be identifiable if its variance fell faster than the inverse square root of the "
-        "number of clones, K. Its standard error is then the chains' SD at the last stage, multiplied by √K."
+        "number of clones. Its standard error is then the chains' SD at the last stage, multiplied by the square root "
+        "of that number."
     )
     if "identifiable" in (estimate := record.groups["estimate"]):
         flags = estimate["identifiable"].to_series()

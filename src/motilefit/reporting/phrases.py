@@ -13,8 +13,7 @@ from ..words import in_words, joined
 def number(value: float, digits: int = 4) -> str:
     """To some significant digits, with no exponent."""
     rounded = float(f"{value:.{digits}g}")
-    text = f"{rounded:,.0f}" if abs(rounded) >= 1000 else np.format_float_positional(rounded + 0.0, trim="-")
-    return text.replace("-", "−")
+    return f"{rounded:,.0f}" if abs(rounded) >= 1000 else np.format_float_positional(rounded + 0.0, trim="-")
 
 
 def amount(value: float, units: str) -> str:
