@@ -15,8 +15,8 @@ from .simulator import Simulator
 
 _MOST_ROUNDS, _USUAL_ROUNDS = 20, 4
 _DRAWS_A_PARAMETER = 150
-#: The next box is drawn around the nearest one in `_ONE_IN` of the draws, and at most `_NEAREST` of them.
-_NEAREST, _ONE_IN = 150, 8
+#: The next box is drawn around the nearest one in `_ONE_IN` of the draws, within these limits.
+_FEWEST_NEAREST, _NEAREST, _ONE_IN = 35, 150, 8
 _MARGIN = 0.25
 #: A box has settled when it keeps this share of its volume, and the estimates move by less than this many SDs.
 _KEPT_VOLUME, _SETTLED_SHIFT = 0.6, 0.5
@@ -49,11 +49,12 @@ def pilot_rounds(
     known, prior = np.isfinite(observed), simulator.prior
     usual, final = _sizes_of_rounds(simulator, observed, budget)
     theta, rows, settled = np.empty((0, len(prior.bounds))), np.empty((0, known.sum())), False
-    earlier = prior.sample(_NEAREST, streams.child("pilot").generator())
+    earlier, defined = prior.sample(_NEAREST, streams.child("pilot").generator()), 1.0
     for round_ in range(_MOST_ROUNDS):
-        last = settled or round_ == _MOST_ROUNDS - 1 or len(theta) + 2 * usual > budget
-        wanted = (final if last else usual) - int(prior.contains(theta).sum())
-        count, own = min(max(wanted, usual // 2), budget - len(theta)), streams.child("pilot", round_)
+        last = settled or round_ == _MOST_ROUNDS - 1 or len(theta) + 2 * usual / defined > budget
+        # Draws whose statistics are undefined teach nothing, so more are made in their place.
+        missing = max((final if last else usual) - int(prior.contains(theta).sum()) * defined, usual // 2)
+        count, own = min(round(missing / defined), budget - len(theta)), streams.child("pilot", round_)
         drawn = prior.sample(count, own.generator())
         simulated = simulator.run(drawn, own.seeds(count), workers=simulator.threads, bar=bar)
         theta, rows = np.vstack([theta, drawn]), np.vstack([rows, simulated[:, known]])
@@ -72,10 +73,11 @@ def pilot_rounds(
         # the edge of what can be reached.
         aim = np.clip(0, *np.quantile(offsets, [_OUTERMOST, 1 - _OUTERMOST], axis=0))
         distances = np.sqrt(squared_lengths(offsets - aim) / len(aim))
-        near = nearest(distances, min(_NEAREST, len(offsets) // (2 if last else _ONE_IN)))
+        wanted = _NEAREST if last else int(np.clip(len(offsets) // _ONE_IN, _FEWEST_NEAREST, _NEAREST))
+        near = nearest(distances, min(wanted, len(offsets) // 2))
         kept, support = theta[usable][near], Support(simulator.prior.bounds)
         (draws,) = adjust(kept[None], offsets[None, near] - aim, np.ones((1, len(near))), support, "bounded", learned)
-        defined = usable.sum() / inside.sum()
+        defined = float(usable.sum() / inside.sum())
         yield Pilot(prior, learned.of(0), aim, theta[usable], distances, near, defined, len(theta), draws, last)
         if last:
             return
